@@ -13,7 +13,7 @@ from beanrecon.cli import main
 from tests.ledgers import run
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "example-ledger/README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "example-ledger/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # The files that the pages make up, and the example's file that stands in for each.
 STAND_INS = dict.fromkeys(("march.csv", "bank.csv", "books.csv"), "statements/checking-2026-03.csv")
 FOLLOWED = ("walkthrough.md", "starting.md")  # test_example.py runs these from start to end
@@ -82,7 +82,7 @@ def test_ledger_snippets_parse_and_links_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in PAGES[2:] if f"docs/{page.name}" not in readme] == []
+    assert [page.name for page in PAGES[2:] if page.relative_to(ROOT).as_posix() not in readme] == []
 
 
 def test_the_architecture_page_names_files_that_exist():

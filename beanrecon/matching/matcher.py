@@ -2,7 +2,7 @@
 
 There is one path: candidates, their scores, the solver, the verdict. It runs in rounds, from the surest kinds
 of candidate to all kinds. Each round but the last keeps only what is clear, and teaches the next.
-docs/matching.md describes it.
+docs/reference/matching.md describes it.
 """
 
 import dataclasses

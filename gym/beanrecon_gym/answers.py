@@ -59,7 +59,7 @@ def read_answers(path: Path, key: Key) -> Answers:
     try:
         given = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
-        raise Refusal(f"{path} is not JSON: {error}. docs/gym.md describes the form.") from error
+        raise Refusal(f"{path} is not JSON: {error}. docs/reference/gym.md describes the form.") from error
     return parse_answers(given, key, str(path))
 
 
@@ -71,7 +71,7 @@ def parse_answers(given: object, key: Key, name: str = "The answers") -> Answers
             list(_decisions(whole["groups"], key)), list(_findings(whole.get("findings", []), key))
         )
     except _Malformed as problem:
-        raise Refusal(f"{name}: {problem}. docs/gym.md describes the form.") from problem
+        raise Refusal(f"{name}: {problem}. docs/reference/gym.md describes the form.") from problem
 
 
 def _object(

@@ -36,7 +36,7 @@ class Miss(TypedDict):
 
 
 class Score(TypedDict):
-    """The score as `gym score --json` prints it. docs/gym.md defines the keys."""
+    """The score as `gym score --json` prints it. docs/reference/gym.md defines the keys."""
 
     months: int
     decisions: int

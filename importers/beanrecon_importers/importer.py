@@ -21,7 +21,10 @@ from beanrecon_importers.remedies import Give, Instruction, Omit
 
 
 class Importer(beangulp.Importer):  # type: ignore[misc]  # beangulp has no types
-    """Reads one account's statements into ordinary transactions. docs/beangulp.md describes the arguments."""
+    """Reads one account's statements into ordinary transactions.
+
+    docs/reference/beangulp.md describes the arguments.
+    """
 
     def __init__(
         self,

@@ -152,7 +152,7 @@ def test_a_bad_request_is_refused(ledger, arguments, reason):
 
 
 def test_the_manuals_examples_load(ledger):
-    manual = (Path(__file__).parents[2] / "docs" / "assets.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/assets.md").read_text(encoding="utf-8")
     blocks = re.findall(r"```beancount\n(2[^`]*? \* [^`]*)```", manual)
     path = ledger("1980-01-01 open Assets:Bank:Checking\n" + "\n".join(blocks))
     report = json.loads(command(path, "--report", "disposals", "--json").stdout)

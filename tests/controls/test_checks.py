@@ -108,7 +108,7 @@ def test_a_record_may_have_metadata_of_the_users_own():
 
 
 def test_the_manuals_examples_load_and_are_sound():
-    manual = (Path(__file__).parents[2] / "docs" / "controls.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/controls.md").read_text(encoding="utf-8")
     blocks = [block for block in re.findall(r"```beancount\n(.*?)```", manual, re.S) if "plugin" not in block]
     result = report(*blocks, "2020-01-01 open Expenses:Equipment")
     assert not result.errors

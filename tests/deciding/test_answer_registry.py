@@ -16,7 +16,7 @@ def test_no_key_is_shared_or_taken_by_a_front_end():
 
 
 def test_help_and_the_manual_name_every_answer():
-    manual = (Path(__file__).parents[2] / "docs/deciding.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/deciding.md").read_text(encoding="utf-8")
     usage = run("decide", "--help", code=0).stdout
     for name, answer in ANSWERS.items():
         assert re.search(rf"^ +{name} .*{re.escape(answer.help[:20])}", usage, re.MULTILINE)

@@ -88,7 +88,7 @@ def test_v2_has_every_kind_of_record_and_the_manual_describes_each(v2):
     assert (books.errors, books.format, list(books.closed)) == ([], 2, ["2026-01", "2026-02"])
     assert {record.kind for record in books.log.records} == set(Kind)
     assert len(shown("log", v2)["records"]) == 45
-    manual = (SAMPLES.parent.parent / "docs/format.md").read_text(encoding="utf-8")
+    manual = (SAMPLES.parent.parent / "docs/reference/format.md").read_text(encoding="utf-8")
     assert [kind for kind in Kind if f"\n| `{kind}` | " not in manual] == []
 
 

@@ -28,7 +28,7 @@ _Choice = TypeVar("_Choice", bound=str)
 
 @dataclass(frozen=True, slots=True)
 class Layout:
-    """One bank's export. docs/statements.md describes the keys. Names are kept folded."""
+    """One bank's export. docs/reference/statements.md describes the keys. Names are kept folded."""
 
     name: str = ""
     bank: str = ""
