@@ -44,7 +44,7 @@ def mcp(
         from beanrecon.mcp.server import serve
         from beanrecon.mcp.session import Session
     except ImportError as error:
-        if (error.name or "").partition(".")[0] not in ("mcp", "pydantic"):
+        if (error.name or "").partition(".")[0] not in ("mcp", "psutil", "pydantic"):
             raise
         raise Refusal("This needs the MCP SDK, version 2. Run: pip install 'beanrecon[mcp]'") from error
     if secret_file and not redact:

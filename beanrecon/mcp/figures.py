@@ -7,10 +7,11 @@ from pydantic import Field
 from beanrecon.actions.closing.checklist import checklist as month_checklist
 from beanrecon.core.errors import Refusal
 from beanrecon.core.text import fields_of
+from beanrecon.mcp.query_process import Query, run_limited
 from beanrecon.mcp.results import open_month
 from beanrecon.mcp.tools import PAGE, Account, Call, Json, Limit, Month, Offset, Tool, page
 from beanrecon.reports.caveats import caveats
-from beanrecon.reports.query import MAX_QUERY_LENGTH, run_query
+from beanrecon.reports.query import MAX_QUERY_LENGTH
 from beanrecon.reports.ratios import ratios as work_out_ratios
 from beanrecon.reports.spending import spending as work_out_spending
 from beanrecon.reports.totals import Totals
@@ -121,8 +122,10 @@ def query(
     SELECT account, sum(position) WHERE year = 2026 GROUP BY account. It reads postings, or with FROM #lines
     the statement lines, or with FROM #groups the reconciliation's groups."""
     books = call.books
-    answer = run_query(books.entries, books.options, books.unordered_groups, text)
-    return {"caveats": caveats(books), "columns": answer.columns, **page(answer.rows, offset, limit)}
+    result = run_limited(
+        Query(books.entries, books.options, list(books.unordered_groups), text, offset, limit)
+    )
+    return {"caveats": caveats(books), **result}
 
 
 def _totals(call: Call, currency: str | None) -> Totals:
