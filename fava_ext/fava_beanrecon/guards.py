@@ -1,15 +1,27 @@
 """Who may write, and what may be shown. Fava itself checks neither Origin nor Host."""
 
 import ipaddress
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from flask import current_app, request
 
 from beanrecon.core.errors import Refusal
 
+_FOREIGN = "Only Fava's own page may write to the ledger, so nothing was done."
+
 
 class Forbidden(Refusal):
     """A request that did not come from our own page."""
+
+
+class _Address(NamedTuple):
+    name: str
+    port: int | None
+
+    def __str__(self) -> str:
+        name = f"[{self.name}]" if ":" in self.name else self.name
+        return f"{name}:{self.port}" if self.port else name
 
 
 def is_incognito() -> bool:
@@ -23,40 +35,52 @@ def is_read_only() -> bool:
 
 
 def check_write(config: object) -> None:
-    """Refuse a request that another site made, or that came under a name which another site may own.
+    """Refuse a request that another site made, or that came from a name which another site may own.
 
     A site can point its own name at this machine, and is then "the same origin". So the name must be one that
     nobody else controls: localhost, an address, or one of the `hosts` in the extension's config.
     """
     listed = _listed_hosts(config)
-    try:
-        origin, host = urlsplit(request.headers.get("Origin", "")), urlsplit(f"//{request.host}")
-    except ValueError as error:
-        raise Forbidden(_FOREIGN) from error
+    # Browsers send Sec-Fetch-Site only over https and to loopback.
     site = request.headers.get("Sec-Fetch-Site")
-    # A proxy may pass a request on under Fava's own address. The browser then vouches for the origin.
-    same = origin.netloc == host.netloc or (origin.hostname in listed and site == "same-origin")
-    if not (origin.netloc and same) or site not in (None, "same-origin"):
-        raise Forbidden(_FOREIGN + ("" if site != "same-origin" else f" {_remedy(origin.hostname)}"))
-    if not (_is_unowned(host.hostname or "") or host.hostname in listed):
-        raise Forbidden(f"Nothing is written under the name {host.hostname}. {_remedy(host.hostname)}")
-
-
-_FOREIGN = "Only Fava's own page may write to the ledger, so nothing was done."
-
-
-def _remedy(name: str | None) -> str:
-    return (
-        f"If {name} is yours, end the fava-extension line with \"{{'hosts': ['{name}']}}\" and restart Fava."
+    if site not in (None, "same-origin"):
+        raise Forbidden(f"{_FOREIGN} Open Fava in a tab of its own, and try again there.")
+    origin, host = _address(request.headers.get("Origin", "")), _address(f"//{request.host}")
+    if not (origin and host):
+        raise Forbidden(
+            f"{_FOREIGN} The request doesn't say which page it came from. If there is a proxy in front of "
+            "Fava, have it pass on the Origin and Host headers."
+        )
+    if origin == host and _is_unowned(origin.name):
+        return
+    # A proxy may pass a request on under Fava's own address or without the port, so Host needn't agree.
+    # Where it names another port of the same machine, the page is another server's.
+    other_port = site is None and host.name == origin.name and host.port not in (None, origin.port)
+    if str(origin) in listed or (origin.name in listed and not other_port):
+        return
+    raise Forbidden(
+        f"{_FOREIGN} If {origin} is where you open Fava, list it at the end of the fava-extension line, "
+        f"as in \"{{'hosts': ['{origin}']}}\", and restart Fava."
     )
 
 
+def _address(url: str) -> _Address | None:
+    try:
+        parts = urlsplit(url)
+        return _Address(parts.hostname, parts.port) if parts.hostname else None
+    except ValueError:
+        return None
+
+
 def _listed_hosts(config: object) -> set[str]:
-    hosts = config.get("hosts", []) if isinstance(config, dict) and set(config) <= {"hosts"} else config
     if config is None:
         return set()
-    if not (isinstance(config, dict) and isinstance(hosts, list | tuple)):
-        raise Forbidden("The extension's only setting is a list of names: \"{'hosts': ['books.example']}\".")
+    hosts = config.get("hosts", []) if isinstance(config, dict) and set(config) <= {"hosts"} else None
+    if not isinstance(hosts, list | tuple):
+        raise Forbidden(
+            "The extension's only setting is a list of names: \"{'hosts': ['books.example']}\". "
+            "Correct the fava-extension line, and restart Fava."
+        )
     return {str(name).lower() for name in hosts}
 
 

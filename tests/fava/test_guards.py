@@ -60,6 +60,40 @@ def test_a_write_from_our_own_page_is_carried_out(books, origin, host):
     assert not books.groups(review=True)
 
 
+@pytest.mark.parametrize("listed", ["books.example", "Books.Example:8080"])
+@pytest.mark.parametrize("host", ["127.0.0.1:5000", "fava:5000", "books.example", "books.example:8080"])
+def test_a_listed_host_may_write_through_a_proxy_over_plain_http(books, listed, host):
+    books.edit('"fava_beanrecon"', HOSTS.replace("books.example", listed))
+    headers = {"Origin": "http://books.example:8080", "Host": host}
+    assert leave_it(Site(books.path), headers).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("listed", "headers", "remedy"),
+    [
+        ("books.example", {"Origin": "http://other.example"}, "['other.example']"),
+        ("books.example", {"Origin": "http://a.books.example"}, "['a.books.example']"),
+        ("books.example", {"Origin": "http://[fd00::1]:81"}, "['[fd00::1]:81']"),
+        ("books.example", {"Origin": "http://books.example:81", "Host": "books.example:8080"}, ":81']"),
+        ("books.example:8080", {"Origin": "http://books.example:81"}, "['books.example:81']"),
+        (
+            "books.example",
+            {"Origin": "https://books.example:81", "Sec-Fetch-Site": "same-site"},
+            "tab of its own",
+        ),
+        ("books.example", {"Host": "books.example"}, "pass on the Origin"),
+    ],
+)
+def test_listing_a_host_lets_no_other_page_write_and_each_refusal_has_a_remedy(
+    books, listed, headers, remedy
+):
+    books.edit('"fava_beanrecon"', HOSTS.replace("books.example", listed))
+    response = leave_it(Site(books.path), headers)
+    assert response.status_code == 403
+    assert remedy in response.json["message"]
+    assert books.groups(review=True)
+
+
 def test_a_mistyped_setting_is_named(books):
     books.edit('"fava_beanrecon"', HOSTS.replace("hosts", "host"))
     assert "only setting" in leave_it(Site(books.path), OURS).json["message"]
