@@ -76,3 +76,5 @@ def main():
         timed("spending, with a year of trend", lambda: spending_view(books))
         timed("the open month's checklist", lambda: checklist(books, last))
         timed("its packet", lambda: packet_html(packet(books, Period.of(last))))
+    with tempfile.TemporaryDirectory() as folder:
+        measure(folder, 10 * LINES, 2)

@@ -17,6 +17,7 @@ from beanrecon.store.balance_sheets import BalanceSheet, amount_text, balance_sh
 from beanrecon.store.closes import (
     Close,
     Damage,
+    account_totals,
     balance_rows,
     bank_row,
     line_row,
@@ -74,7 +75,7 @@ def changes_to_closed_months(
             errors.append(_damage_error(close, ledger))
         if not close.is_readable:
             continue
-        entries, own_lines = _in_month(transactions, close.month), _in_month(lines, close.month)
+        entries, own_lines = in_month(transactions, close.month), in_month(lines, close.month)
         found: list[_Placed] = []
         if not _is_stored(rows := list(map(transaction_row, entries)), close, "transactions"):
             now = list(zip(rows, [entry.meta for entry in entries], strict=True))
@@ -89,8 +90,9 @@ def changes_to_closed_months(
                 found.append((_sheet_changes(close.month, close.sheet, sheet), None))
                 moves_balances = True
         elif before not in months:
-            accounts = [renames[name] for name in close.accounts]
-            balances = balance_rows(transactions, accounts, first_day(close.month))
+            accounts, start = {renames[name] for name in close.accounts}, first_day(close.month)
+            earlier = transactions[: bisect_left(transactions, start, key=_DATE)]
+            balances = balance_rows(account_totals(earlier, accounts), accounts, start)
             found += _compare(
                 "balance brought forward", close.balances, [(row, None) for row in balances], renames
             )
@@ -104,7 +106,8 @@ def changes_to_closed_months(
     return errors
 
 
-def _in_month(dated: Sequence[_Dated], month: str) -> Sequence[_Dated]:
+def in_month(dated: Sequence[_Dated], month: str) -> Sequence[_Dated]:
+    """Those of a month, from transactions or lines in date order."""
     start = bisect_left(dated, first_day(month), key=_DATE)
     return dated[start : bisect_right(dated, last_day(month), key=_DATE)]
 

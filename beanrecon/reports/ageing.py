@@ -29,7 +29,7 @@ class Ageing:
     def __init__(self, subledgers: Sequence[Subledger], terms_days: int) -> None:
         self._subledgers = subledgers
         self._terms = datetime.timedelta(terms_days)
-        self._by_day: dict[datetime.date, list[Subledger]] = {}
+        self._latest: tuple[datetime.date, list[Subledger]] | None = None
 
     def open_items(self, day: datetime.date) -> list[OpenItem]:
         """What is unpaid at the end of a day, the longest due first."""
@@ -55,9 +55,9 @@ class Ageing:
 
     def as_of(self, day: datetime.date) -> list[Subledger]:
         """The receivables and the payables at the end of a day."""
-        if day not in self._by_day:
-            self._by_day[day] = [ledger.as_of(day) for ledger in self._subledgers]
-        return self._by_day[day]
+        if self._latest is None or self._latest[0] != day:
+            self._latest = day, [ledger.as_of(day) for ledger in self._subledgers]
+        return self._latest[1]
 
     def _instalments(self, debt: Debt) -> Iterator[OpenItem]:
         """What is due, set against the postings that fall due last: payments settle the earliest."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
+from operator import attrgetter
 from typing import NamedTuple
 
 from beancount.core import data
@@ -24,6 +25,7 @@ from beanrecon.store.roles import account_words, is_within
 from beanrecon.store.transactions import booked_transactions
 
 _DAY = datetime.timedelta(days=1)
+_DATE = attrgetter("date")
 # An account with one of these in its name exists for accruals, so their schedule must explain all of it.
 _ACCRUAL_WORDS = word_set(
     "accrued accrual accruals prepaid prepayment prepayments deferred unearned unbilled provision provisions"
@@ -237,9 +239,10 @@ class Support:
 
     def _balance_assertions(self, month: str) -> Iterator[tuple[_Key, _Evidence]]:
         first, last = _days_that_count(month)
-        for entry in reversed(self._assertions):
+        start, end = (bisect_right(self._assertions, each, key=_DATE) for each in (first, last + _DAY))
+        for entry in reversed(self._assertions[start:end]):
             day, (number, currency) = entry.date - _DAY, entry.amount  # it holds before its date's postings
-            if first <= day <= last and (entry.account, currency) not in self._books.sub_accounts:
+            if (entry.account, currency) not in self._books.sub_accounts:
                 note = f"{money(number or ZERO)} asserted on {entry.date}."
                 failed_by = entry.diff_amount.number if entry.diff_amount else None
                 found = _Evidence(Basis.ASSERTION, failed_by or ZERO, note)

@@ -3,7 +3,7 @@
 import datetime
 import json
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence, Set
 from decimal import Decimal, InvalidOperation
 from enum import Enum, auto
 from typing import NamedTuple
@@ -145,23 +145,25 @@ def line_row(line: BankLine) -> str:
     return f"{day_text(line.date)} {line.account} {line.amount!s} {line.currency} #{line.id}"
 
 
-def balance_rows(
-    transactions: Iterable[data.Transaction], accounts: Iterable[str], before: datetime.date
-) -> list[str]:
-    """The balances of some accounts at the start of a day."""
-    wanted = set(accounts)
+def account_totals(
+    transactions: Iterable[data.Transaction], accounts: Container[str]
+) -> dict[tuple[str, str], Decimal]:
+    """The sum of the postings to some accounts, by account and currency."""
     totals: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
     for entry in transactions:
-        if entry.date >= before:
-            break
         for posting in entry.postings:
-            if posting.account in wanted and posting.units and posting.units.number:
+            if posting.account in accounts and posting.units and posting.units.number:
                 totals[posting.account, posting.units.currency] += posting.units.number
-    held = {account for (account, _), total in totals.items() if total}
-    rows = [
-        f"{before} {account} {total} {currency}" for (account, currency), total in totals.items() if total
-    ]
-    return sorted(rows + [f"{before} {account} 0" for account in wanted - held])
+    return totals
+
+
+def balance_rows(
+    totals: Mapping[tuple[str, str], Decimal], accounts: Set[str], day: datetime.date
+) -> list[str]:
+    """The balances of some accounts at the start of a day, from the totals until then."""
+    held = {key: total for key, total in totals.items() if total and key[0] in accounts}
+    rows = [f"{day} {account} {total} {currency}" for (account, currency), total in held.items()]
+    return sorted(rows + [f"{day} {account} 0" for account in accounts - {account for account, _ in held}])
 
 
 def bank_row(account: str, currency: str, day: datetime.date, balance: Decimal | None) -> str:

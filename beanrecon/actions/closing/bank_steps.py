@@ -157,11 +157,10 @@ def _emptied_and_closed(context: CloseContext, coverage: Coverage, month: str) -
 
 def _emptied(context: CloseContext, coverage: Coverage, month: str) -> bool:
     """Whether the last statement ended at zero, and nothing is booked from then to the month's end."""
-    return coverage.balance(coverage.end) == 0 and not any(
-        (posting.account, posting.currency) == (coverage.account, coverage.currency)
-        for posting in context.books.postings
-        if coverage.end < posting.date <= last_day(month)
-    )
+    if coverage.balance(coverage.end) != 0:
+        return False
+    booked = context.first_booked_after_statements.get((coverage.account, coverage.currency))
+    return booked is None or booked > last_day(month)
 
 
 def _missing(context: CloseContext, month: str, due: list[Coverage]) -> Iterator[str]:

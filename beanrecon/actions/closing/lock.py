@@ -1,7 +1,12 @@
 """Lock a month, reopen it, or record that an account has a new name."""
 
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
+from decimal import Decimal
+from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 
 from beancount.core import data
 
@@ -11,11 +16,13 @@ from beanrecon.core.errors import Refusal
 from beanrecon.core.ids import digest
 from beanrecon.core.periods import add_months, first_day, last_day, month_of
 from beanrecon.core.rows import Group
+from beanrecon.reconcile.closed_months import in_month
 from beanrecon.store import syntax
 from beanrecon.store.balance_sheets import BalanceSheet, balance_sheets, sheet_rows
 from beanrecon.store.closes import (
     FOLLOWS,
     SHEET,
+    account_totals,
     balance_rows,
     bank_row,
     group_row,
@@ -28,35 +35,32 @@ from beanrecon.store.records import Kind, Record, Value
 from beanrecon.store.renames import rename_record
 from beanrecon_importers.remedies import Give, Remedy, Run
 
+_DATE = attrgetter("date")
+
 
 def lock_months(books: Books, months: Sequence[str]) -> Change:
     """The locks for some months. It does not run the checklist: `close_months` does."""
-    # The groups that no lock holds yet, each with the month from which one can.
-    unlocked = [(group, _final_from(group)) for group in books.groups if not books.is_frozen(group)]
-    transactions = [entry for entry in books.entries if isinstance(entry, data.Transaction)]
+    months, figures = sorted(months), books.derived(_Figures)
+    groups, carried = _groups_by_lock(books, months)
     records: list[Record] = []
-    months = sorted(months)
-    sheets = balance_sheets(transactions, map(first_day, months), books.roots[3:])
+    sheets = balance_sheets(figures.transactions, map(first_day, months), books.roots[3:])
     for month, sheet in zip(months, sheets, strict=True):
         if month in books.closed:
             raise Refusal(f"{month} is closed already.", Remedy("To change it, {}.", Run("reopen")))
         end = last_day(month)
-        groups = [group for group, final in unlocked if final and final <= month]
-        unlocked = [(group, final) for group, final in unlocked if not final or final > month]
-        still_open = (row for group, _ in unlocked for row in group.books)
         notes = books.depreciation.notes(month, months) if books.depreciation else {}
         notes |= books.adjustments.notes(month, months) if books.adjustments else {}
         fields: dict[str, Value] = {
             **link_fields(month, sheet, [*(close.record for close in books.closes), *records]),
-            **_rows_of(books, transactions, month),
-            "balances": tuple(balance_rows(transactions, books.reconciled_accounts, first_day(month))),
+            **figures.rows(month),
+            "balances": figures.balances(month, books.reconciled_accounts),
             "bank": tuple(
                 bank_row(proof.account, proof.currency, end, proof.statement_balance)
                 for proof in books.proofs
                 if proof.as_of == end and proof.statement_balance is not None
             ),
-            "groups": tuple(group_row(group) for group in groups),
-            "carried": tuple(sorted(row.id for row in still_open if row.date <= end)),
+            "groups": tuple(group_row(group) for group in groups[month]),
+            "carried": tuple(sorted(carried[month])),
             "notes": tuple(note_row(key, value) for key, value in sorted(notes.items())),
         }
         records.append(Record(Kind.CLOSE, "lock", end, fields))
@@ -70,6 +74,25 @@ def link_fields(month: str, sheet: BalanceSheet, locks: Iterable[Record]) -> dic
     return {FOLLOWS: follows, SHEET: tuple(sheet_rows(sheet))}
 
 
+def _groups_by_lock(
+    books: Books, months: Sequence[str]
+) -> tuple[dict[str, list[Group]], dict[str, list[str]]]:
+    """The groups that each month's lock holds, and the ids of the postings that it carries."""
+    held: dict[str, list[Group]] = {month: [] for month in months}
+    carried: dict[str, list[str]] = {month: [] for month in months}
+    for group in books.groups:
+        if books.is_frozen(group):
+            continue
+        final = _final_from(group)
+        lock = bisect_left(months, final) if final else len(months)
+        if lock < len(months):
+            held[months[lock]].append(group)
+        for row in group.books:
+            for month in months[bisect_left(months, month_of(row.date)) : lock]:
+                carried[month].append(row.id)
+    return held, carried
+
+
 def _final_from(group: Group) -> str | None:
     """The month of a settled group's last row. None if it needs review, or is a row that may clear later."""
     paired = bool(group.bank and group.books) or not group.difference
@@ -78,24 +101,34 @@ def _final_from(group: Group) -> str | None:
     return month_of(max(row.date for row in (*group.bank, *group.books)))
 
 
-def _figures(books: Books, month: str) -> dict[str, tuple[str, ...]]:
-    transactions = [entry for entry in books.entries if isinstance(entry, data.Transaction)]
-    balances = balance_rows(transactions, {account for account, _ in books.coverage}, first_day(month))
-    return {"balances": tuple(balances), **_rows_of(books, transactions, month)}
+class _Figures:
+    """The transactions, lines and balances of any month, as a lock stores them."""
 
+    def __init__(self, books: Books) -> None:
+        self.transactions = [entry for entry in books.entries if isinstance(entry, data.Transaction)]
+        self._lines = sorted((line for line in books.lines.values() if not line.report), key=_DATE)
+        self._accounts = books.reconciled_accounts
 
-def _rows_of(
-    books: Books, transactions: Iterable[data.Transaction], month: str
-) -> dict[str, tuple[str, ...]]:
-    """A month's transactions and lines, as a lock stores them."""
-    first, last = first_day(month), last_day(month)
-    lines = (line for line in books.lines.values() if first <= line.date <= last and not line.report)
-    return {
-        "transactions": tuple(
-            sorted(transaction_row(each) for each in transactions if first <= each.date <= last)
-        ),
-        "lines": tuple(sorted(map(line_row, lines))),
-    }
+    def rows(self, month: str) -> dict[str, tuple[str, ...]]:
+        """A month's transactions and lines."""
+        return {
+            "transactions": tuple(sorted(map(transaction_row, in_month(self.transactions, month)))),
+            "lines": tuple(sorted(map(line_row, in_month(self._lines, month)))),
+        }
+
+    def balances(self, month: str, accounts: Set[str]) -> tuple[str, ...]:
+        """The balances that some of the reconciled accounts bring into a month."""
+        totals: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
+        for earlier, moved in self._moved.items():
+            if earlier < month:
+                for key, number in moved.items():
+                    totals[key] += number
+        return tuple(balance_rows(totals, accounts, first_day(month)))
+
+    @cached_property
+    def _moved(self) -> dict[str, dict[tuple[str, str], Decimal]]:
+        by_month = groupby(self.transactions, key=lambda entry: month_of(entry.date))
+        return {month: account_totals(entries, self._accounts) for month, entries in by_month}
 
 
 def _accounts_in(row: str) -> list[str]:
@@ -105,7 +138,9 @@ def _accounts_in(row: str) -> list[str]:
 
 def fingerprint(books: Books, month: str) -> str:
     """A digest of the month's figures. Layout, wording and recorded renamings leave it as it is."""
-    rows = [row for some in _figures(books, month).values() for row in some]
+    figures = books.derived(_Figures)
+    rows = [row for some in figures.rows(month).values() for row in some]
+    rows += figures.balances(month, {account for account, _ in books.coverage})
     accounts = {account for row in rows for account in _accounts_in(row)}
     names = {account: books.renames.first_name(account) for account in accounts}
     return digest(repr(sorted(substance(row, names) for row in rows)))

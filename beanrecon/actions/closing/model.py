@@ -1,7 +1,7 @@
 """What a checklist is made of, and the context that its steps are worked out in."""
 
 import datetime
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from beancount.core import data
 
+from beanrecon.actions.booking import queue
 from beanrecon.books import Books
 from beanrecon.controls.findings import Report
 from beanrecon.core.ids import digest
@@ -129,6 +130,40 @@ class CloseContext:
     def to_review(self) -> list[Group]:
         """The groups that need a person."""
         return [group for group in self.books.groups if group.review]
+
+    @cached_property
+    def proposals(self) -> list[queue.QueueItem]:
+        """The items of the approval queue."""
+        return queue.items(self.books)
+
+    @cached_property
+    def suspense_entries(self) -> list[data.Transaction]:
+        """The transactions that post to a suspense account."""
+        return self._posting_to(set(self.totals.roles.accounts("suspense")))
+
+    @cached_property
+    def asset_entries(self) -> list[data.Transaction]:
+        """The transactions that post to a cost or contra account of the asset register."""
+        register = self.books.depreciation.register if self.books.depreciation else ()
+        accounts = [item.purchase.accounts for item in register]
+        return self._posting_to({name for each in accounts for name in (each.cost, each.contra)})
+
+    def _posting_to(self, accounts: Container[str]) -> list[data.Transaction]:
+        return [
+            entry
+            for entry in self.totals.transactions
+            if any(posting.account in accounts for posting in entry.postings)
+        ]
+
+    @cached_property
+    def first_booked_after_statements(self) -> dict[tuple[str, str], datetime.date]:
+        """For each account and currency, the day of the first posting after its statements end."""
+        days: dict[tuple[str, str], datetime.date] = {}
+        for posting in self.books.postings:
+            key = posting.account, posting.currency
+            if (coverage := self.books.coverage.get(key)) and posting.date > coverage.end:
+                days[key] = min(posting.date, days.get(key, posting.date))
+        return days
 
     @cached_property
     def closed_on(self) -> dict[str, datetime.date]:

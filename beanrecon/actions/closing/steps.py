@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from beancount.core.data import Posting, Transaction
 
-from beanrecon.actions.booking import queue
 from beanrecon.actions.closing import bank_steps
 from beanrecon.actions.closing.model import CloseContext, Evidence, Outcome, Status
 from beanrecon.books import OpenItem
@@ -46,7 +45,7 @@ def ledger(context: CloseContext, month: str) -> Outcome:
 def approvals(context: CloseContext, month: str) -> Outcome:
     """No proposal about the month, or an earlier one, waits in the approval queue."""
     try:
-        proposed = [item for item in queue.items(context.books) if item.record.date <= last_day(month)]
+        proposed = [item for item in context.proposals if item.record.date <= last_day(month)]
     except Refusal as broken:
         fault = context.evidence(str(broken), blocker=broken)
         return Outcome(Status.FAIL, "The queue can't be read.", [fault], Remedy("Fix that record."))
@@ -72,7 +71,7 @@ def suspense(context: CloseContext, month: str) -> Outcome:
     balances: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
     moves: dict[tuple[str, str], list[tuple[Transaction, Posting]]] = defaultdict(list)
     end = last_day(month)
-    for entry in (entry for entry in context.totals.transactions if entry.date <= end):
+    for entry in (entry for entry in context.suspense_entries if entry.date <= end):
         for posting in (posting for posting in entry.postings if posting.account in accounts):
             key = posting.account, units_of(posting).currency
             balances[key] += units_of(posting).number
@@ -117,8 +116,8 @@ def flagged(context: CloseContext, month: str) -> Outcome:
 
 def depreciation(context: CloseContext, month: str) -> Outcome:
     """The month's depreciation is posted, and the register agrees with the ledger."""
-    books, result = context.books, context.books.depreciation
-    if result and (problems := month_problems(result, books.entries, month)):
+    result = context.books.depreciation
+    if result and (problems := month_problems(result, context.asset_entries, month)):
         evidence = [context.evidence(problem, blocker=problem) for problem in problems]
         remedy = Remedy("{}.", context.command("depreciation", f"--report register --month {month}"))
         return Outcome(Status.FAIL, f"{count(len(evidence), 'problem')} with the assets.", evidence, remedy)
