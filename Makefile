@@ -24,7 +24,7 @@ demo: .venv/run
 	show beanrecon init main.beancount; \
 	show beanrecon import main.beancount statements/card-2026-04.ofx; \
 	show beanrecon reconcile main.beancount || [ $$? -eq 1 ]; \
-	printf '\nThat ran on a scratch copy of example-ledger/. To close the month, see docs/walkthrough.md.\n'
+	printf '\nThat ran on a scratch copy of example-ledger/. To close the month, see docs/monthly.md.\n'
 
 fava: .venv/run
 	@$(IN_SCRATCH); \

@@ -1,4 +1,4 @@
-"""The example ledger, `make demo`, and the two task pages, whose commands are run as they stand."""
+"""The example ledger, `make demo`, and the task guides, whose commands are run as they stand."""
 
 import json
 import os
@@ -19,7 +19,6 @@ from tests.ledgers import run
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "example-ledger"
-PAGE = ROOT / "docs" / "walkthrough.md"
 BIN = Path(sys.executable).parent
 
 
@@ -43,11 +42,13 @@ def contents(folder):
 
 
 def follow(page, patch):
-    """Do as the page says: type its commands, press its keys and make its edit."""
+    """Do as the page says: type its commands, press its keys and make its edits."""
     steps = []
+    page = re.sub(r"^\*\*In Fava:.*?\n$", "", page, flags=re.DOTALL | re.MULTILINE)
     for prose, kind, block in re.findall(r"(.*?)^```(\w+)\n(.*?)^```", page, re.DOTALL | re.MULTILINE):
-        if kind == "diff":
-            edit(Path(re.search(r"`(\S+\.beancount)`", prose)[1]), block)
+        if kind != "console":
+            change = edit if kind == "diff" else append
+            change(Path(re.search(r"`(\S+\.beancount)`", prose)[1]), block)
             continue
         keys = "".join(f"{key}\n" for key in re.findall(r"(?i)(?:press|type)\s`([^`]+)`", prose))
         for part in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
@@ -79,6 +80,10 @@ def edit(path, diff):
     path.write_text(text.replace(old, new), encoding="utf-8")
 
 
+def append(path, entries):
+    path.write_text(f"{path.read_text(encoding='utf-8')}\n{entries}", encoding="utf-8")
+
+
 def pattern(shown):
     """`...` stands for any lines when it is alone, and otherwise for a part of its line."""
     return "".join(
@@ -87,15 +92,50 @@ def pattern(shown):
     )
 
 
-@pytest.fixture(scope="module")
-def walkthrough(tmp_path_factory):
-    """The page's steps as they went, and the ledger that they leave."""
-    checkout = tmp_path_factory.mktemp("walkthrough") / "checkout"
-    copy_example(checkout)
+def follow_guide(name, folder):
+    """A guide's steps as they went from that folder, and the ledger that they leave."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(checkout)
+        patch.chdir(folder)
         patch.setenv("PATH", str(BIN), prepend=os.pathsep)
-        return follow(PAGE.read_text(encoding="utf-8"), patch), Path("main.beancount").resolve()
+        page = (ROOT / "docs" / name).read_text(encoding="utf-8")
+        return follow(page, patch), Path("main.beancount").resolve()
+
+
+def new_checkout(tmp_path_factory):
+    checkout = tmp_path_factory.mktemp("guide") / "checkout"
+    copy_example(checkout)
+    return checkout
+
+
+@pytest.fixture(scope="module")
+def starting(tmp_path_factory):
+    return follow_guide("starting.md", new_checkout(tmp_path_factory))
+
+
+@pytest.fixture(scope="module")
+def existing_books(tmp_path_factory):
+    return follow_guide("existing-books.md", new_checkout(tmp_path_factory))
+
+
+@pytest.fixture(scope="module")
+def monthly(tmp_path_factory):
+    return follow_guide("monthly.md", new_checkout(tmp_path_factory))
+
+
+@pytest.fixture(scope="module")
+def year_end(starting, tmp_path_factory):
+    _, ledger = starting
+    return follow_guide(
+        "year-end.md", shutil.copytree(ledger.parent, tmp_path_factory.mktemp("guide") / "home")
+    )
+
+
+def assert_balances(ledger, amounts):
+    accounts = realization.realize(load_books(ledger).entries)
+    found = {
+        name: realization.get(accounts, name).balance.get_currency_units("USD").number for name in amounts
+    }
+    assert found == {name: Decimal(amount) for name, amount in amounts.items()}
 
 
 @pytest.fixture
@@ -141,67 +181,86 @@ def test_only_the_cards_april_statement_is_not_imported(example):
     assert (result["added"], result["already_known"], result["skipped"]) == (12, 130, [])
 
 
-def test_the_walkthrough_shows_real_output(walkthrough):
-    steps, _ = walkthrough
-    stale = [step for step in steps if step.shown and not re.fullmatch(pattern(step.shown), step.output)]
+@pytest.mark.parametrize("guide", ["starting", "existing_books", "monthly", "year_end"])
+def test_a_guide_shows_real_output_and_no_command_is_refused(guide, request):
+    steps, _ = request.getfixturevalue(guide)
+    stale = [
+        step
+        for step in steps
+        if step.code > 1 or (step.shown and not re.fullmatch(pattern(step.shown), step.output))
+    ]
     assert not stale, "\n".join(f"$ {step.command}\n{step.output}" for step in stale)
 
 
-def test_bean_check_fails_after_the_edit_and_is_quiet_after_the_reopen(walkthrough):
-    steps, _ = walkthrough
-    edited, closed_again = (step for step in steps if step.command.startswith("bean-check"))
-    assert edited.code == 1
-    assert (closed_again.code, closed_again.output) == (0, "")
+def test_starting_from_nothing_locks_a_year_with_the_right_splits(starting):
+    steps, ledger = starting
+    assert {step.code for step in steps} == {0}
+    books = load_books(ledger)
+    assert books.errors == []
+    assert len(books.closed) == len(list((ledger.parent / "books/2025").iterdir())) == 12
+    owed = Decimal(210000)
+    for _ in range(12):
+        owed -= Decimal("1365.40") - (owed * Decimal("0.005")).quantize(Decimal("0.01"), ROUND_HALF_UP)
+    gross = 8 * 5200 + 4 * 5460
+    amounts = {
+        "Liabilities:Mortgage": -owed,
+        "Assets:Escrow": 12 * 320,
+        "Income:Salary": -gross,
+        "Expenses:Taxes:Social": gross * Decimal("0.0765"),
+        "Assets:Retirement": gross * Decimal("0.05"),
+    }
+    assert_balances(ledger, amounts)
 
 
-def test_the_walkthrough_leaves_april_locked_with_the_right_balances(walkthrough):
-    _, ledger = walkthrough
+def test_existing_books_are_locked_with_their_text_and_equity_unchanged(existing_books):
+    _, ledger = existing_books
+    assert as_json("close", ledger, "2026-03")["locked"]
+    assert ledger.read_bytes().startswith((EXAMPLE / "club/main.beancount").read_bytes())
+    amounts = {
+        "Assets:Bank:Checking": "1103.00",  # the bank's 1,253.00, less a cheque of 150
+        "Equity:Opening-Balances": "-1840.00",
+        "Expenses:Bank-Fees": "12.00",
+    }
+    assert_balances(ledger, amounts)
+
+
+def test_the_monthly_routine_leaves_april_locked_with_the_right_balances(monthly):
+    _, ledger = monthly
     assert as_json("close", ledger, "2026-04")["locked"]
     run("reconcile", ledger, code=0)
-    accounts = realization.realize(load_books(ledger).entries)
-    for account, amount in {
+    amounts = {
         "Assets:Bank:Checking": "19408.98",  # the bank's 19,203.98, plus 650 in transit, less a cheque of 445
         "Liabilities:Card": "-681.90",
         "Assets:Receivable": "11595.00",  # two unpaid invoices, and 1,600 of a third
         "Liabilities:Loan": "-12536.85",
         "Assets:Refunds-Due": "119.00",
         "Expenses:Fees:Bank": "92.50",  # four monthly fees and the cheque book
-    }.items():
-        balance = realization.get(accounts, account).balance
-        assert balance.get_currency_units("USD").number == Decimal(amount), account
+    }
+    assert_balances(ledger, amounts)
     assert (ledger.parent / "april.html").is_file()
 
 
-def test_every_balance_of_april_has_support_after_the_walkthrough(walkthrough):
-    _, ledger = walkthrough
+def test_every_balance_of_april_has_support_after_the_monthly_routine(monthly):
+    _, ledger = monthly
     lines = {line["account"]: line for line in as_json("close", ledger, "2026-04")["support"]}
     assert {line["difference"] for line in lines.values()} == {"0.00"}
     assert lines["Assets:Prepaid"]["balance"] == "990.00"
     assert lines["Liabilities:Accrued"]["balance"] == "-260.00"
 
 
-def test_starting_from_nothing_locks_a_year_with_the_right_splits(tmp_path, monkeypatch):
-    copy_example(tmp_path / "checkout")
-    monkeypatch.chdir(tmp_path / "checkout")
-    monkeypatch.setenv("PATH", str(BIN), prepend=os.pathsep)
-    for step in follow((ROOT / "docs/starting.md").read_text(encoding="utf-8"), monkeypatch):
-        assert step.code == 0, step.output
-        assert re.fullmatch(pattern(step.shown), step.output), step.output
-    books = load_books("main.beancount")
-    assert len(books.closed) == len(list(Path("books/2025").iterdir())) == 12
-    owed = Decimal(210000)
-    for _ in range(12):
-        owed -= Decimal("1365.40") - (owed * Decimal("0.005")).quantize(Decimal("0.01"), ROUND_HALF_UP)
-    gross = 8 * 5200 + 4 * 5460
-    accounts = realization.realize(books.entries)
-    for account, amount in {
-        "Liabilities:Mortgage": -owed,
-        "Assets:Escrow": 12 * 320,
-        "Income:Salary": -gross,
-        "Expenses:Taxes:Social": gross * Decimal("0.0765"),
-        "Assets:Retirement": gross * Decimal("0.05"),
-    }.items():
-        assert realization.get(accounts, account).balance.get_currency_units("USD").number == amount, account
+def test_bean_check_fails_after_the_edit_and_is_quiet_after_the_reopen(year_end):
+    steps, ledger = year_end
+    edited, closed_again = (step for step in steps if step.command.startswith("bean-check"))
+    assert edited.code == 1
+    assert (closed_again.code, closed_again.output) == (0, "")
+    assert "Reason: Year-end entries" in run("log", ledger, "--month", "2025-12", code=0).stdout
+
+
+def test_the_years_end_leaves_one_month_of_each_adjustment_and_a_final_packet(year_end):
+    _, ledger = year_end
+    assert_balances(ledger, {"Expenses:Depreciation": "40.00", "Expenses:Insurance": "100.00"})
+    assert as_json("packet", ledger, "2025")["locked"]
+    assert (ledger.parent / "2025.xlsx").is_file()
 
 
 def make_demo(commands, scratch):

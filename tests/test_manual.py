@@ -16,7 +16,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "example-ledger/README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # The files that the pages make up, and the example's file that stands in for each.
 STAND_INS = dict.fromkeys(("march.csv", "bank.csv", "books.csv"), "statements/checking-2026-03.csv")
-FOLLOWED = ("walkthrough.md", "starting.md")  # test_example.py runs these from start to end
+# test_example.py runs these from start to end.
+FOLLOWED = ("starting.md", "existing-books.md", "monthly.md", "year-end.md")
 NOT_RUN = ("mcp", "gym", "review")  # these serve, take long or ask; each has tests of its own
 
 
