@@ -6,7 +6,8 @@ from decimal import Decimal
 from beanrecon.actions.answering import answer_groups
 from beanrecon.actions.answers import ANSWERS, Answer
 from beanrecon.actions.booking.proposals import plan_of
-from beanrecon.actions.booking.proposing import described, once, open_ids, proposal_record
+from beanrecon.actions.booking.proposing import described, once, open_ids
+from beanrecon.actions.booking.queue_log import proposal_record
 from beanrecon.actions.change import Change
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal

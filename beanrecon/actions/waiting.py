@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from beanrecon.actions.booking.accepting import is_sure_enough
 from beanrecon.actions.booking.proposals import Proposal, plan_of
-from beanrecon.actions.booking.queue import pending
+from beanrecon.actions.booking.queue_log import logged_pending
 from beanrecon.actions.enquiries.state import enquiries
 from beanrecon.actions.unchecked import rejection_of
 from beanrecon.books import Books
@@ -23,7 +23,7 @@ from beanrecon.store.statements import BankLine
 class Hold(StrEnum):
     """Why a line needs an answer of its own."""
 
-    DOUBTED = "doubted"  # it may be in the books already
+    DOUBTED = "doubted"  # it may be in the books already, or be no movement of its own
     FLAGGED = "flagged"  # it may have been charged twice, is being asked about, or failed to book
     INVOICE = "invoice"  # it has, or may have, to do with an invoice
     CLOSED = "closed"  # its month is closed
@@ -91,10 +91,10 @@ def can_join(books: Books, line: BankLine) -> bool:
     """Whether an answer for a line's party, given with its lines in view, may take it in.
 
     That is every line without a hold, a payment that the gate allows or that names no invoice, and the
-    second of two equal lines.
+    second of two equal lines. It is never a refund.
     """
     proposal, hold, caution = waiting_line(books, line)
-    if books.group_of[line].books:
+    if books.group_of[line].books or proposal.verdict == Verdict.REFUND_REQUIRES_HUMAN:
         return False
     if hold == Hold.INVOICE and proposal.ruling:
         return proposal.auto or not proposal.ruling.invoices
@@ -152,7 +152,7 @@ def _open_questions(books: Books) -> dict[str, str]:
         if enquiry.is_open
         for group in enquiry.current.containing
     }
-    for item in pending(books):
+    for item in logged_pending(books):
         for name in filter(None, (item.record.text("line"), *item.record.rows("groups"))):
             found[name] = f"It waits in the approval queue: {item.summary}"
     return found

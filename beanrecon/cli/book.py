@@ -24,7 +24,6 @@ from beanrecon.core.legs import parse_legs
 from beanrecon.core.money import money, typed_balance
 from beanrecon.core.periods import parse_month
 from beanrecon.core.text import count
-from beanrecon.store.records import Kind
 
 if TYPE_CHECKING:
     from beanrecon.actions.booking.outcome import Outcome
@@ -103,7 +102,7 @@ class _Amendments(TypedDict):
 )
 @click.option("--via", default="", metavar="ACCOUNT", help="The account that holds a spread or an accrual.")
 @click.option("--open", "open_new", is_flag=True, help="Open the account if the ledger lacks it.")
-@click.option("--anyway", is_flag=True, help="Book it although it may be in the books already.")
+@click.option("--anyway", is_flag=True, help="Book it although it is held back.")
 @click.option("--why", default="", help="A note for the audit log.")
 @click.option("--dry-run", is_flag=True, help="Show what would be written, and write nothing.")
 @click.option(
@@ -205,18 +204,8 @@ def _show(outcome: "Outcome", ledger: Path, listing: bool) -> None:
     from beanrecon.store.syntax import transaction_text
 
     show_problems(outcome.problems, ledger)
-    held = sum(each.verdict == "ALREADY_MATCHED" for each in outcome.proposals)
-    for proposal in outcome.proposals if listing else ():
-        if proposal.verdict != "ALREADY_MATCHED":
-            _show_proposal(proposal)
-    if listing and held:
-        say("; Held back, since they may be in the books already:", "yellow")
-        for proposal in [each for each in outcome.proposals if each.verdict == "ALREADY_MATCHED"][
-            :_MOST_HELD
-        ]:
-            say(_heading(proposal))
-            say(f";   {proposal.reason}", dim=True)
-        say()
+    if listing:
+        _show_proposals(outcome.proposals)
     for entry in outcome.change.transactions:
         say(transaction_text(entry))
     name = shlex.quote(str(ledger))
@@ -225,16 +214,28 @@ def _show(outcome: "Outcome", ledger: Path, listing: bool) -> None:
         say(f"{verb} {count(len(outcome.change.transactions), 'transaction')}.", bold=True)
     if outcome.written and outcome.change.undo_id:
         say(f"  To take that back: {command(ledger, outcome.change.undo_id, 'undo')}", dim=True)
-    queued = sum(record.kind == Kind.PROPOSAL for record in outcome.change.records)
-    if queued and outcome.written:
-        say(f"Queued {count(queued, 'refund')} for approval: beanrecon queue {name}")
     _show_left(outcome.left, name)
+
+
+def _show_proposals(proposals: "Sequence[Proposal]") -> None:
+    """Each proposal, and then the lines that are held back, with the reason for each."""
+    for proposal in proposals:
+        if not proposal.doubt:
+            _show_proposal(proposal)
+    if held := [each for each in proposals if each.doubt]:
+        say("; Held back until you answer them:", "yellow")
+        for proposal in held[:_MOST_HELD]:
+            say(_heading(proposal))
+            say(f";   {proposal.reason}", dim=True)
+        if len(held) > _MOST_HELD:
+            say(f"; And {len(held) - _MOST_HELD:,} more.")
+        say()
 
 
 def _show_left(left: "Sequence[Proposal]", name: str) -> None:
     """How many lines are left, and the commands that would book them."""
-    held = sum(each.verdict == "ALREADY_MATCHED" for each in left)
-    verdicts = Counter(each.verdict.value.lower().replace("_", " ") for each in left)
+    held = sum(each.doubt is not None for each in left)
+    verdicts = Counter(each.label for each in left)
     kinds = ", ".join(f"{times:,} {verdict}" for verdict, times in sorted(verdicts.items()))
     say(f"{count(len(left), 'line')} left: {kinds}." if left else "No line is left to book.")
     if allowed := sum(each.auto for each in left):
@@ -242,7 +243,9 @@ def _show_left(left: "Sequence[Proposal]", name: str) -> None:
     if any(each.entry and not (each.auto or each.ruling) and each.confidence >= 0.9 for each in left):
         say(f"  Accept the surest suggestions: beanrecon book {name} --accept-above 0.9")
     if held:
-        say(f"  See the {held:,} that may be in the books already: beanrecon reconcile {name}")
+        say(f"  See the {held:,} that are held back: beanrecon reconcile {name}")
+    if refunds := sum(each.verdict == "REFUND_REQUIRES_HUMAN" and not each.rejection for each in left):
+        say(f"  Approve or reject {count(refunds, 'refund')}: beanrecon queue {name}")
     if allowed + held < len(left):
         say(f"  Accept one: beanrecon book {name} --accept LINE [--to ACCOUNT]")
         say(f"  Or go through them a party at a time: beanrecon review {name}")

@@ -40,6 +40,7 @@ _TARGETS = {
 @click.option(
     "--to", "account", default="", metavar="ACCOUNT", help="With approve: use this account instead."
 )
+@click.option("--open", "open_new", is_flag=True, help="With --to: open the account if the ledger lacks it.")
 @click.option("--number", "invoice", default="", metavar="NUMBER", help="With approve: a draft's number.")
 @click.option("--amount", metavar="N", help="With refund: how much. Default: what was overpaid.")
 @click.option("--all", "everything", is_flag=True, help="List the answered items too.")
@@ -50,6 +51,7 @@ def queue(
     action: str,
     target: str,
     everything: bool,
+    open_new: bool,
     by: str | None,
     as_json: bool,
     **details: str,
@@ -60,13 +62,14 @@ def queue(
     from beanrecon.actions.change import Change
     from beanrecon.actions.writer import editing
     from beanrecon.books import load_books
+    from beanrecon.cli.showing import command
     from beanrecon.store.syntax import transaction_text
 
     if action == "list":
         books, change = load_books(ledger), Change()
     else:
         with editing(ledger, by) as writer:
-            writer.commit(change := _change(writer.books, action, target, **details))
+            writer.commit(change := _change(writer.books, action, target, open_new, **details))
             books = writer.books
     shown = [item for item in items(books) if everything or item.status == "pending"]
     waiting = sum(item.status == "pending" for item in shown)
@@ -86,6 +89,7 @@ def queue(
         say(f"  Proposed by {item.record.by}. {item.record.why}".rstrip(), dim=True)
         if item.answer:
             say(f"  {item.status.capitalize()} by {item.answer.by}. {item.answer.why}".rstrip(), dim=True)
+            say(f"  To take that back: {command(ledger, item.answer.id, 'undo')}", dim=True)
     say(f"{count(waiting, 'item')} waiting for approval." if waiting else "Nothing is waiting for approval.")
     if waiting:
         say(f"  beanrecon queue {shlex.quote(str(ledger))} approve ID, or reject ID --why REASON", dim=True)
@@ -93,7 +97,14 @@ def queue(
 
 
 def _change(
-    books: "Books", action: str, target: str, why: str, account: str, invoice: str, amount: str | None
+    books: "Books",
+    action: str,
+    target: str,
+    open_new: bool,
+    why: str,
+    account: str,
+    invoice: str,
+    amount: str | None,
 ) -> "Change":
     from beanrecon.actions import approving
     from beanrecon.actions.booking import proposing
@@ -101,13 +112,14 @@ def _change(
 
     if not target:
         raise Refusal(f"`{action}` needs {_TARGETS[action]} after it.")
-    if (action != "approve" and (account or invoice)) or (action != "refund" and amount):
-        raise Refusal("--to and --number go with approve, and --amount with refund.")
+    if (action != "approve" and (account or invoice or open_new)) or (action != "refund" and amount):
+        raise Refusal("--to, --open and --number go with approve, and --amount with refund.")
     match action:
         case "approve":
-            return approving.approve(books, find_item(books, target), why, account=account, number=invoice)
+            item = find_item(books, target)
+            return approving.approve(books, item, why, account=account, number=invoice, open_new=open_new)
         case "reject":
-            return approving.reject(find_item(books, target), why)
+            return approving.reject(books, find_item(books, target), why)
         case "draft":
             return proposing.draft_invoice(books, target, why)
         case "refund":

@@ -9,7 +9,7 @@ from pydantic import Field
 from beanrecon.actions import triage
 from beanrecon.actions.booking import accepting, proposing
 from beanrecon.actions.booking.proposals import plan_of
-from beanrecon.actions.booking.queue import QueueItem
+from beanrecon.actions.booking.queue_log import QueueItem
 from beanrecon.actions.booking.views import invoice_view, item_view
 from beanrecon.actions.change import Change
 from beanrecon.core.ids import by_prefix

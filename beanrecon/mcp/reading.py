@@ -82,6 +82,7 @@ def unmatched_payments(
         proposal = plan.proposal(line)
         return {"line": row_json(None, line, line.currency), "account": line.account} | {
             "verdict": proposal.verdict.value,
+            "held": proposal.doubt and proposal.doubt.value,
             "reason": proposal.reason,
         }
 

@@ -12,7 +12,8 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 from beanrecon.actions import triage
-from beanrecon.actions.booking import queue
+from beanrecon.actions.booking import queue_log
+from beanrecon.actions.booking.doubts import DoubtKind
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
 from beanrecon.core.parties import party_key
@@ -48,7 +49,8 @@ _FLAGS = _set("complete review booked bill draft")
 _WORDS: dict[str, frozenset[str]] = {
     "bucket": frozenset(Bucket),
     "verdict": frozenset(Verdict),
-    "kind": _set("skipped untied gap ledger amount date words numbers") | set(queue.KINDS),
+    "held": frozenset(DoubtKind),
+    "kind": _set("skipped untied gap ledger amount date words numbers") | set(queue_log.KINDS),
     "status": frozenset(("pending", proof.TIES, proof.DOES_NOT_TIE, proof.NOT_CHECKED)),
     "classification": frozenset(triage.CLASSIFICATIONS),
     "action": frozenset(triage.ACTIONS),

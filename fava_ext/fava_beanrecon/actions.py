@@ -141,15 +141,19 @@ def _balance(books: Books, form: Form) -> Done:
 
 
 def _approve(books: Books, form: Form) -> Done:
-    item, details = (
+    change = approving.approve(
+        books,
         find_item(books, field(form, "id")),
-        {key: field(form, key) for key in ("account", "number")},
+        field(form, "why"),
+        account=field(form, "account"),
+        number=field(form, "number"),
+        open_new=bool(form.get("open")),
     )
-    return Done(approving.approve(books, item, field(form, "why"), **details), "Approved.")
+    return Done(change, "Approved.")
 
 
 def _turn_down(books: Books, form: Form) -> Done:
-    return Done(approving.reject(find_item(books, field(form, "id")), field(form, "why")), "Rejected.")
+    return Done(approving.reject(books, find_item(books, field(form, "id")), field(form, "why")), "Rejected.")
 
 
 def _sign(books: Books, form: Form) -> Done:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from beanrecon.actions.booking.proposals import Plan
-from beanrecon.actions.booking.queue import QueueItem, items
+from beanrecon.actions.booking.queue import items
+from beanrecon.actions.booking.queue_log import QueueItem
 from beanrecon.actions.closing.checklist import changed_months
 from beanrecon.actions.closing.model import CloseContext
 from beanrecon.actions.enquiries.state import Enquiry, enquiries
@@ -33,7 +34,8 @@ class Snapshot:
     def suggests_quickly(self) -> bool:
         """Whether suggestions can be had without holding up a page."""
         is_small = len(self.books.contents.transactions) <= _QUICK_TO_LEARN
-        return is_small or self.books.if_derived(Plan) is not None
+        plan = self.books.if_derived(Plan)
+        return is_small or (plan is not None and plan.has_learned)
 
     @property
     def check_after(self) -> int | None:

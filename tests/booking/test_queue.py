@@ -1,10 +1,13 @@
+import shutil
+
 import pytest
 
+from beanrecon.actions.booking.accepting import book_payment
 from beanrecon.actions.triage import propose_triage
 from beanrecon.actions.writer import editing
 from beanrecon.core.errors import Refusal
 from tests.booking.shop import HISTORY, balance, invoice, line_id, verdicts
-from tests.ledgers import BANK, txn
+from tests.ledgers import BANK, run, txn
 
 ORDER = '2026-03-01 custom "recon-order" "ORD-8" 90.00 USD\n  customer: "Birch Supply"\n'
 PAID = invoice("INV-1") + txn("2026-01-03", "Payment of INV-1", "530.00", other="Assets:Receivable")
@@ -39,6 +42,86 @@ def test_a_rejected_refund_needs_a_reason_and_is_not_asked_again(refunded):
     assert [(each["status"], each["answer"]["reason"]) for each in waiting(refunded, "--all")] == [
         ("rejected", "Not ours")
     ]
+
+
+@pytest.fixture
+def imported(ledger):
+    """A refund that nothing but the import has seen."""
+    books = ledger(PAID)
+    books.statement("2026-03-20,REFUND INV-1,-30.00")
+    return books
+
+
+def test_a_refund_waits_from_its_import_and_reading_writes_nothing(imported):
+    before = imported.snapshot()
+    [item] = waiting(imported)
+    assert (item["kind"], item["details"]["amount"]) == ("refund", "30.00")
+    assert "1 proposal waiting" in imported.run("close", "2026-03").output
+    assert imported.snapshot() == before
+    imported.run("queue", "approve", item["id"][:8], "--to", "Income:Returns", "--open", code=0)
+    assert balance(imported, "Income:Returns") == {"USD": 30}
+    assert [each["status"] for each in waiting(imported, "--all")] == ["approved"]
+
+
+def test_a_refunds_id_still_holds_after_the_gate_has_logged_it(imported):
+    [item] = waiting(imported)
+    imported.run("book", "--apply")
+    assert len(waiting(imported)) == 1
+    imported.run("queue", "approve", item["id"], code=0)
+    assert balance(imported, "Assets:Receivable") == {}
+
+
+def test_two_branches_that_answer_one_refund_can_be_merged(imported, tmp_path_factory):
+    other = shutil.copytree(imported.folder, tmp_path_factory.mktemp("branch") / "books")
+    [item] = waiting(imported)
+    for path in (imported.path, other / imported.path.name):
+        run("queue", path, "reject", item["id"], "--why", "Not ours", code=0)
+    [log] = (other / "recon" / "log").glob("*.beancount")
+    imported.append(log.read_text(encoding="utf-8"))
+    assert (imported.errors(), waiting(imported)) == ([], [])
+
+
+@pytest.fixture
+def rejected(imported):
+    imported.run("queue", "reject", waiting(imported)[0]["id"], "--why", "Not ours", code=0)
+    return imported
+
+
+def test_no_command_books_a_rejected_refund(rejected):
+    line, group = line_id(rejected), rejected.groups(review=True)[0]["id"]
+    for words in [
+        ("book", "--accept", line),
+        ("book", "--accept", line, "--anyway"),
+        ("book", "--accept", line, "--invoice", "INV-1"),
+        ("book", "--accept", line, "--to", "Assets:Receivable"),
+        ("book", "--accept", line, "--to", "Assets:Receivable=10", "--to", "Expenses:Other"),
+        ("decide", group, "book"),
+        ("decide", group, "book", "Assets:Receivable"),
+    ]:
+        assert "rejected as a refund" in rejected.run(*words, code=2).output
+    rejected.run("rules", "add", "book", "Expenses:Other", "--contains", "REFUND", code=0)
+    assert "1 rejected as a refund" in rejected.run("book", "--accept-above", "0").output
+    rejected.run("book", "--accept-party", "Refund", "--to", "Expenses:Other", code=2)
+    assert "[b]" not in rejected.run("review", input="b\ng\nq\n").output
+    assert balance(rejected, BANK) == {"USD": 530}
+
+
+def test_no_assistant_books_a_rejected_refund(rejected):
+    books = rejected.books()
+    [group] = [each for each in books.groups if each.review]
+    ruling, change = book_payment(books, group.bank[0])
+    assert ("Not ours" in ruling.reason, list(change.transactions)) == (True, [])
+    with pytest.raises(Refusal):
+        propose_triage(books, [group], "missing_entry", 1, "book")
+
+
+def test_a_rejected_refund_goes_to_another_account_or_back_to_the_queue(rejected):
+    undo = rejected.json("book", "--accept", line_id(rejected), "--to", "Expenses:Other")["undo"]
+    assert balance(rejected, "Expenses:Other") == {"USD": 30}
+    rejected.run("decide", undo, "undo")
+    rejected.run("decide", waiting(rejected, "--all")[0]["answer"]["id"], "undo")
+    rejected.run("queue", "approve", waiting(rejected)[0]["id"], code=0)
+    assert balance(rejected, "Assets:Receivable") == {}
 
 
 def test_an_item_whose_line_was_booked_another_way_leaves_the_queue(refunded):

@@ -7,7 +7,7 @@ from beancount.core.data import Transaction
 
 from beanrecon.actions.booking.doubts import is_taken
 from beanrecon.actions.booking.proposals import Plan, Proposal, payment_of, plan_of
-from beanrecon.actions.booking.proposing import new_refunds
+from beanrecon.actions.booking.queue import new_refunds
 from beanrecon.actions.booking.recording import booked, log_refusals
 from beanrecon.actions.booking.spreading import Spread
 from beanrecon.actions.booking.transactions import payment_entry, transfer_entry, with_legs
@@ -110,6 +110,8 @@ def book_payment(books: Books, line: BankLine) -> tuple[Ruling, Change]:
         ruling = Ruling(proposal.verdict, proposal.reason)
     else:
         ruling = proposal.ruling or judge(payment_of(line), plan.register, plan.rates)
+    if proposal.rejection:
+        ruling = replace(ruling, reason=proposal.reason)
     if ruling.allowed and not (proposal.auto and proposal.ruling):
         raise Refusal(f"Line {line.id[:8]} is left to a person. {proposal.reason}")
     if ruling.allowed:
@@ -178,6 +180,8 @@ def answered(plan: Plan, line: BankLine, answer: Booking, taken: Container[BankL
         found = plan.by_ruling(
             line, judge_against(payment_of(line), answer.invoice, plan.register, plan.rates)
         )
+    if found.rejection:
+        raise _rejected_refund(plan, found)
     if found.entry is None:
         remedy = _ACCOUNT_OR_INVOICE
         if found.verdict in _NEEDS_MORE:
@@ -196,6 +200,19 @@ def answered(plan: Plan, line: BankLine, answer: Booking, taken: Container[BankL
 _PAYS_AN_INVOICE = (Verdict.EXACT_MATCH, Verdict.FX_MATCH, Verdict.PARTIAL_PAYMENT)
 _ACCOUNT_OR_INVOICE = Remedy("{}, or {}.", Give("to", "ACCOUNT"), Give("invoice", "NUMBER"))
 _NEEDS_MORE = (Verdict.DRAFT_INVOICE, Verdict.NO_FX_RATE)
+
+
+def _rejected_refund(plan: Plan, found: Proposal) -> Refusal:
+    assert found.rejection is not None
+    undo = Run("queue", "--all", plan.books.path.name)
+    return Refusal(
+        f"Line {found.line.id[:8]} was not booked. {found.reason}",
+        Remedy(
+            "To book it elsewhere, {}. If it is a refund after all, {} and undo the rejection.",
+            Give("to", "ACCOUNT"),
+            undo,
+        ),
+    )
 
 
 def _check_accounts(plan: Plan, line: BankLine, answer: Booking) -> None:
@@ -225,6 +242,9 @@ def _free(plan: Plan, line: BankLine, answer: Booking) -> Proposal:
 
 def _to_legs(plan: Plan, found: Proposal, answer: Booking, taken: Container[BankLine]) -> Proposal:
     line, roots = found.line, plan.books.roots
+    invoices = found.ruling.invoices if found.ruling else ()
+    if found.rejection and any(leg.account == each.account for leg in answer.legs for each in invoices):
+        raise _rejected_refund(plan, found)
     if (
         found.verdict in _PAYS_AN_INVOICE
         and found.account not in [leg.account for leg in answer.legs]

@@ -1,10 +1,11 @@
-"""Reasons to think that a line is in the books already, or was charged twice."""
+"""Reasons to think that a line is in the books already, or is no movement of its own."""
 
 import datetime
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
+from enum import StrEnum
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from beanrecon.core.merchants import names_nobody
 from beanrecon.core.money import ZERO
 from beanrecon.core.rows import Bucket, Group
 from beanrecon.learning.wording import phrase_of
-from beanrecon.reconcile.overlaps import FLAGGED
+from beanrecon.reconcile.overlaps import OMITTED, OVERLAP
 from beanrecon.reconcile.shapes import postings_of
 from beanrecon.store.adjustments import is_book_entry
 from beanrecon.store.postings import Posting, is_opening
@@ -27,6 +28,51 @@ _WORTH_A_LOOK = 0.05  # the chance of another reading
 _IN_ANY_COMBINATION, _IN_A_ROW = 10, 80  # the latest open postings that are tried as parts of a line
 _REGULAR_DAYS, _REGULAR_TIMES = 45, 8  # a fare is one that is charged on so many days, within so many
 _LESS_THAN_MONTHLY = 20  # days
+
+
+class DoubtKind(StrEnum):
+    """Why a line has the verdict ALREADY_MATCHED. The values are printed in JSON."""
+
+    IN_BOOKS = "in_books"
+    MAYBE_IN_BOOKS = "maybe_in_books"
+    MISPLACED = "misplaced"
+    CHARGED_TWICE = "charged_twice"
+    IMPORTED_TWICE = "imported_twice"
+    WITHDRAWN = "withdrawn"
+    CANCELLED = "cancelled"
+    DECISION_IN_DOUBT = "decision_in_doubt"
+    SEARCH_LIMIT = "search_limit"
+
+    @property
+    def label(self) -> str:
+        """A few words that can follow a count of lines."""
+        return _LABELS[self]
+
+
+_LABELS = {
+    DoubtKind.IN_BOOKS: "in the books already",
+    DoubtKind.MAYBE_IN_BOOKS: "possibly in the books",
+    DoubtKind.MISPLACED: "possibly booked wrongly",
+    DoubtKind.CHARGED_TWICE: "possibly paid twice",
+    DoubtKind.IMPORTED_TWICE: "possibly imported twice",
+    DoubtKind.WITHDRAWN: "missing from another export",
+    DoubtKind.CANCELLED: "cancelled by another line",
+    DoubtKind.DECISION_IN_DOUBT: "under a decision in doubt",
+    DoubtKind.SEARCH_LIMIT: "not searched in full",
+}
+_BY_CAUSE = {
+    "wrong_account": DoubtKind.MISPLACED,
+    "wrong_sign": DoubtKind.MISPLACED,
+    OVERLAP: DoubtKind.IMPORTED_TWICE,
+    OMITTED: DoubtKind.WITHDRAWN,
+}
+
+
+class Doubt(NamedTuple):
+    """Why a line should not be booked unasked."""
+
+    kind: DoubtKind
+    reason: str
 
 
 def is_taken(group: Group) -> bool:
@@ -121,31 +167,45 @@ class Doubts:
         for rows in self._open.values():
             rows.sort(key=lambda row: (row.date, row.id))
 
-    def about(self, line: BankLine, group: Group, names_invoices: bool) -> str:
-        """Why the line should not be booked unasked, or "" if there is no reason."""
-        if is_taken(group):
-            how = "may be" if group.review else "is"
-            return f"It {how} in the books already ({group.bucket}, {group.id[:8]}). {group.reason}"
-        is_alone = (
-            group.bucket == Bucket.UNMATCHED
-            or (names_invoices and is_cancelled(group))
-            or (group.bucket == Bucket.DUPLICATE and self._fares.is_fare(line))
-        )
-        if (
-            not is_alone
-            or group.cause in ("wrong_account", "wrong_sign", *FLAGGED)
-            or group.bounded
-            or line in self._books.decided.doubts
-        ):
-            return group.reason
+    def about(self, line: BankLine, group: Group, names_invoices: bool) -> Doubt | None:
+        """Why the line should not be booked unasked, if there is a reason."""
+        if doubt := self._from_its_group(line, group, names_invoices):
+            return doubt
         # A payout's other readings are the sales in the clearing account that it pays out.
         readings = () if group.cause == "payout" else group.alternatives
         if any(each.books and each.confidence >= _WORTH_A_LOOK for each in readings):
-            return f"It may be in the books already: see the other possible matches of item {group.id[:8]}."
-        if doubt := self._on_another_account(line):
-            return doubt
+            reason = f"It may be in the books already: see the other possible matches of item {group.id[:8]}."
+            return Doubt(DoubtKind.MAYBE_IN_BOOKS, reason)
+        if reason := self._on_another_account(line):
+            return Doubt(DoubtKind.MISPLACED, reason)
         # What is due on a named invoice already counts the party's other payments.
-        return "" if names_invoices else self._same_party_waits(line) or self._postings_add_up(line)
+        reason = "" if names_invoices else self._same_party_waits(line) or self._postings_add_up(line)
+        return Doubt(DoubtKind.MAYBE_IN_BOOKS, reason) if reason else None
+
+    def _from_its_group(self, line: BankLine, group: Group, names_invoices: bool) -> Doubt | None:
+        item = f"({group.bucket.replace('_', ' ')}, {group.id[:8]})"
+        if group.books and group.review:
+            return Doubt(DoubtKind.MAYBE_IN_BOOKS, f"It may be in the books already {item}. {group.reason}")
+        if group.books:
+            return Doubt(DoubtKind.IN_BOOKS, f"It is in the books already {item}. {group.reason}")
+        if is_taken(group) or (
+            group.bucket == Bucket.REVERSAL and not (names_invoices and is_cancelled(group))
+        ):
+            reason = f"It is not in the books: another line cancels it {item}. {group.reason}"
+            return Doubt(DoubtKind.CANCELLED, reason)
+        if group.cause in _BY_CAUSE:
+            return Doubt(_BY_CAUSE[group.cause], group.reason)
+        if line in self._books.decided.doubts:
+            return Doubt(DoubtKind.DECISION_IN_DOUBT, group.reason)
+        if group.bucket == Bucket.DUPLICATE and not self._fares.is_fare(line):
+            reason = f"It is not in the books, and may have been paid twice. {group.reason}"
+            return Doubt(DoubtKind.CHARGED_TWICE, reason)
+        if group.bucket not in (Bucket.UNMATCHED, Bucket.DUPLICATE, Bucket.REVERSAL):
+            return Doubt(DoubtKind.MAYBE_IN_BOOKS, group.reason)
+        if group.bounded:
+            reason = "No entry was found for it, but the search was cut short, so there may be one."
+            return Doubt(DoubtKind.SEARCH_LIMIT, reason)
+        return None
 
     def _on_another_account(self, line: BankLine) -> str:
         for each in sorted(self._elsewhere.get((line.amount, line.currency), ())):

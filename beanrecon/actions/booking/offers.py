@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from beancount.core.data import Transaction
 
+from beanrecon.actions.booking.doubts import Doubt, DoubtKind
 from beanrecon.actions.booking.transactions import Differences, payment_entry, plain_entry, transfer_entry
 from beanrecon.actions.booking.transfers import Transfer
 from beanrecon.actions.change import posting
@@ -17,6 +18,7 @@ from beanrecon.learning.details import Details
 from beanrecon.learning.suggestions import Suggestion
 from beanrecon.reconcile.rules import Rule
 from beanrecon.store.postings import PIN
+from beanrecon.store.records import Record
 from beanrecon.store.statements import BankLine
 
 # For each of the gate's verdicts: the chance that booking it as shown is right, and what would settle it.
@@ -59,12 +61,21 @@ class Proposal:
     ruling: Ruling | None = None  # the gate's, if the line has to do with an invoice or an order
     other: BankLine | None = None  # a transfer's other side
     rule: str = ""
+    doubt: DoubtKind | None = None  # with ALREADY_MATCHED, why it is held back
+    rejection: Record | None = None  # of the line as a refund
 
     @property
     def accounts(self) -> list[str]:
         """The entry's accounts, other than the line's own."""
         names = [each.account for each in self.entry.postings] if self.entry else []
         return [name for name in dict.fromkeys(names) if name != self.line.account]
+
+    @property
+    def label(self) -> str:
+        """Its verdict in a few plain words."""
+        if self.doubt:
+            return self.doubt.label
+        return "rejected as a refund" if self.rejection else self.verdict.lower().replace("_", " ")
 
     @property
     def is_split(self) -> bool:
@@ -226,3 +237,22 @@ def held(found: Proposal, verdict: Verdict, reason: str) -> Proposal:
     ruling = Ruling(verdict, reason, found.ruling.invoices) if found.ruling else None
     stopped = replace(found, entry=None, auto=False, other=None, rule="", ruling=ruling)
     return replace(stopped, verdict=verdict, reason=reason, would_confirm=_RELEASE[verdict])
+
+
+def doubted(found: Proposal, doubt: Doubt) -> Proposal:
+    """A proposal that is held back until a doubt about its line is settled."""
+    return replace(held(found, Verdict.ALREADY_MATCHED, doubt.reason), doubt=doubt.kind)
+
+
+def rejected(found: Proposal, rejection: Record) -> Proposal:
+    """A refund that a person has rejected. Nothing is proposed in its place."""
+    return replace(
+        found,
+        account=None,
+        confidence=0.0,
+        reason=f"It was rejected as a refund by {rejection.by}: {rejection.why.rstrip('. ')}.",
+        would_confirm="The account that the money belongs in, since it is not a refund.",
+        entry=None,
+        runners_up=(),
+        rejection=rejection,
+    )

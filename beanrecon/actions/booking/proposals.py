@@ -10,9 +10,9 @@ from beancount.core.data import Transaction
 
 from beanrecon.actions.booking import offers
 from beanrecon.actions.booking.chart import Chart
-from beanrecon.actions.booking.doubts import Doubts, Fares, PaidElsewhere, is_cancelled, paid_elsewhere
+from beanrecon.actions.booking.doubts import Doubt, Doubts, Fares, PaidElsewhere, is_cancelled, paid_elsewhere
 from beanrecon.actions.booking.offers import Proposal
-from beanrecon.actions.booking.queue import pending_drafts
+from beanrecon.actions.booking.queue_log import pending_drafts, rejected_refunds
 from beanrecon.actions.booking.transactions import plain_entry, with_legs
 from beanrecon.actions.booking.transfers import (
     DAYS_APART,
@@ -42,6 +42,7 @@ from beanrecon.reconcile.rules import Rule, Subject, booking_rule
 from beanrecon.reconcile.shapes import lines_of, postings_of
 from beanrecon.reports.reconciliation import report
 from beanrecon.store.edits import Edit
+from beanrecon.store.records import Record
 from beanrecon.store.statements import BankLine
 from beanrecon.store.transactions import booked_transactions
 
@@ -59,7 +60,7 @@ class Plan:
         self.chart = Chart(books)
         self._proposals: dict[BankLine, Proposal] = {}
         self._alone: dict[BankLine, Ruling] = {}
-        self._doubted: dict[BankLine, str] = {}
+        self._doubted: dict[BankLine, Doubt | None] = {}
         self._suggestions: dict[BankLine, Suggestion] = {}
         self._corrections = Corrections()
         self._rules = books.rules
@@ -100,8 +101,8 @@ class Plan:
         """The invoices, bills, drafts and orders, as the books stand."""
         books = self.books
         orders, errors = read_orders(books.contents.customs.get(ORDER, ()))
-        for error in errors:
-            raise Refusal(f"{books.place(error.source)}: {error.message}")
+        if errors:
+            raise Refusal(f"{books.place(errors[0].source)}: {errors[0].message}")
         invoices = invoices_of(read_subledgers(books.entries, self.chart.roles, books.unordered_groups))
         return Register([*invoices, *pending_drafts(books, invoices)], orders)
 
@@ -113,7 +114,7 @@ class Plan:
         self._group = earlier._group | {
             line: group for group in now - before for line in lines_of(group.bank)
         }
-        if "_suggester" in known and len(books.contents.transactions) > QUICK_TO_LEARN:
+        if earlier.has_learned and len(books.contents.transactions) > QUICK_TO_LEARN:
             self._suggester, self._fares = earlier._suggester, earlier._fares
             removed = {str(entry.meta[BOOKED_BY]) for entry in edit.removed}
             booked = self._new_bookings(now - before, edit)
@@ -145,6 +146,21 @@ class Plan:
     def proposals(self) -> list[Proposal]:
         """One for each of `lines`."""
         return [self.proposal(line) for line in self.lines]
+
+    @property
+    def refunds(self) -> list[Proposal]:
+        """The proposals for the refunds that need review. Those for other lines are not worked out."""
+        if not (self.register.orders or any(self.register)):
+            return []
+        refund = Verdict.REFUND_REQUIRES_HUMAN
+        lines = [line for line in self.lines if self._group[line].review and not self._group[line].books]
+        found = [self.proposal(line) for line in lines if self._as_it_stands(line).verdict == refund]
+        return [each for each in found if each.verdict == refund]
+
+    @property
+    def has_learned(self) -> bool:
+        """Whether the ledger's history has been learned, so that suggestions are quick."""
+        return "_suggester" in vars(self)
 
     def within(self, account: str | None, month: str | None) -> tuple[list[Problem], list[BankLine]]:
         """What is missing from the input, and the lines that need review, for an account or a month."""
@@ -187,10 +203,10 @@ class Plan:
     def _unless_doubted(self, line: BankLine) -> Proposal:
         found, group = self.if_unbooked(line), self._group[line]
         paid_twice = found.verdict == Verdict.INVOICE_ALREADY_PAID and group.bucket == Bucket.DUPLICATE
-        doubt = "" if paid_twice and group.cause != "overlap" else self._doubt(line)
-        return offers.held(found, Verdict.ALREADY_MATCHED, doubt) if doubt else found
+        doubt = None if paid_twice and group.cause != "overlap" else self._doubt(line)
+        return offers.doubted(found, doubt) if doubt else found
 
-    def _doubt(self, line: BankLine) -> str:
+    def _doubt(self, line: BankLine) -> Doubt | None:
         if line not in self._doubted:
             self._doubted[line] = self._doubts.about(line, self._group[line], self._names_invoices(line))
         return self._doubted[line]
@@ -238,9 +254,17 @@ class Plan:
     def by_ruling(self, line: BankLine, ruling: Ruling) -> Proposal:
         """The proposal that follows from a ruling of the gate."""
         if ruling.invoices:
-            return offers.by_invoices(line, ruling, self.chart.differences(line.date, line.currency))
-        guess = self.suggestion(line)
-        return offers.by_no_invoice(line, ruling, guess, bookable=not self._posts_to_invoices(guess))
+            found = offers.by_invoices(line, ruling, self.chart.differences(line.date, line.currency))
+        else:
+            guess = self.suggestion(line)
+            found = offers.by_no_invoice(line, ruling, guess, bookable=not self._posts_to_invoices(guess))
+        if ruling.verdict == Verdict.REFUND_REQUIRES_HUMAN and line.id in self._rejected_refunds:
+            return offers.rejected(found, self._rejected_refunds[line.id])
+        return found
+
+    @cached_property
+    def _rejected_refunds(self) -> dict[str, Record]:
+        return rejected_refunds(self.books)
 
     def _posts_to_invoices(self, guess: Suggestion) -> bool:
         return any(leg.account in self.register.accounts for leg in guess.legs)

@@ -4,8 +4,8 @@ import datetime
 from collections.abc import Sequence
 from decimal import Decimal
 
-from beanrecon.actions.booking.proposals import Plan, Proposal, plan_of
-from beanrecon.actions.booking.queue import pending
+from beanrecon.actions.booking.proposals import Plan, plan_of
+from beanrecon.actions.booking.queue_log import logged_pending, proposal_record
 from beanrecon.actions.change import Change
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
@@ -15,30 +15,16 @@ from beanrecon.core.parties import name_key
 from beanrecon.core.references import number_key
 from beanrecon.core.rows import Group
 from beanrecon.core.text import count
-from beanrecon.invoices.payment_gate import Verdict
 from beanrecon.invoices.register import Invoice
-from beanrecon.store.records import Kind, Record, Value
-
-
-def proposal_record(kind: str, subject: str, date: datetime.date, why: str, **fields: Value) -> Record:
-    """A queue item. Two of one kind with the same subject ask the same question."""
-    return Record(Kind.PROPOSAL, kind, date, {"subject": subject, **fields}, why)
+from beanrecon.store.records import Record
 
 
 def once(books: Books, record: Record) -> Change:
     """The change that queues an item, refused if the same question is waiting already."""
-    for item in pending(books):
+    for item in logged_pending(books):
         if (item.kind, item.record.text("subject")) == (record.action, record.text("subject")):
             raise Refusal(f"That is in the queue already, as {item.id[:8]}. Approve or reject it first.")
     return Change([record])
-
-
-def refund_of_line(proposal: Proposal) -> Record:
-    """The proposal to book a refund that the bank has already paid or received."""
-    line = proposal.line
-    summary = f'Book "{line.text}" of {line.date} as a refund.'
-    fields: dict[str, Value] = {"line": line.id, "amount": abs(line.amount), "currency": line.currency}
-    return proposal_record("refund", line.id, line.date, proposal.reason, summary=summary, **fields)
 
 
 def propose_refund(books: Books, number: str, amount: Decimal | None, reason: str) -> Change:
@@ -73,8 +59,9 @@ def draft_invoice(books: Books, order_number: str, reason: str = "") -> Change:
             f"No order {order_number!r} is declared. Declare it like this: "
             f'{books.today} custom "recon-order" "ORD-5002" 495.00 USD'
         )
-    for invoice in plan.register.of_order(order.number):
-        raise Refusal(f"Order {order.number} has {'the draft ' * invoice.draft}{invoice.label} already.")
+    if invoices := plan.register.of_order(order.number):
+        label = f"the draft {invoices[0].label}" if invoices[0].draft else invoices[0].label
+        raise Refusal(f"Order {order.number} has {label} already.")
     receivable, revenue = _invoice_accounts(plan, order.party, books.booking_day(order.date), order.currency)
     record = proposal_record(
         "draft",
@@ -129,13 +116,6 @@ def described(groups: Sequence[Group]) -> str:
     row = (groups[0].bank or groups[0].books)[0]
     more = f" and {count(len(groups) - 1, 'other item')}" if len(groups) > 1 else ""
     return f'"{row.text}" of {row.date}, {money(row.amount, groups[0].currency)}{more}'
-
-
-def new_refunds(books: Books, proposals: Sequence[Proposal]) -> Change:
-    """A queue item for each refund among the proposals that has never had one."""
-    asked = {record.fields.get("line") for record in books.log.live(Kind.PROPOSAL)}
-    refunds = [each for each in proposals if each.verdict == Verdict.REFUND_REQUIRES_HUMAN]
-    return Change([refund_of_line(each) for each in refunds if each.line.id not in asked])
 
 
 def _needed(reason: str) -> str:

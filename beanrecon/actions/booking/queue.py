@@ -1,65 +1,27 @@
-"""The approval queue, as the audit log holds it: proposals, and a person's answer to each."""
+"""The approval queue: the items in the audit log, and the refunds on statements that it doesn't have yet.
+
+A refund waits from the moment it is imported. Reading writes nothing, so its record goes in the log only
+with its answer, or when the payment gate is run.
+"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from decimal import Decimal
+from dataclasses import replace
 
+from beanrecon.actions.booking.proposals import Proposal, plan_of
+from beanrecon.actions.booking.queue_log import QueueItem, logged_items, proposal_record
+from beanrecon.actions.change import Change
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
-from beanrecon.core.ids import by_prefix, listed_by
-from beanrecon.core.money import money
-from beanrecon.core.references import number_key
-from beanrecon.invoices.register import Invoice
-from beanrecon.store.records import BrokenRecord, Kind, Record
+from beanrecon.core.ids import by_prefix, digest, listed_by
+from beanrecon.invoices.payment_gate import Verdict
+from beanrecon.store.records import Kind, Record, Value
 
-KINDS = ("refund", "draft", "escalation", "triage")
-_TEXTS = ("subject", "summary", "line", "invoice", "order", "party", "currency", "account", "to", "action")
-
-
-@dataclass(frozen=True, slots=True)
-class QueueItem:
-    """Something that waits, or waited, for a person's yes or no."""
-
-    record: Record
-    status: str  # "pending", "approved", "rejected", or "obsolete" once its question has gone away
-    answer: Record | None = None
-
-    @property
-    def id(self) -> str:
-        """The id of its record."""
-        return self.record.id
-
-    @property
-    def kind(self) -> str:
-        """One of KINDS."""
-        return self.record.action
-
-    @property
-    def summary(self) -> str:
-        """What is proposed, in a sentence."""
-        return self.record.text("summary")
-
-    @property
-    def amount(self) -> str:
-        """The amount with its currency, if it has one."""
-        number = self.record.number("amount")
-        return "" if number is None else money(number, self.record.text("currency"))
+_PROPOSER = "the payment gate"
 
 
 def items(books: Books) -> list[QueueItem]:
-    """Every item, oldest first. Those that two branches both proposed are shown once."""
-    answers = {str(record.fields.get("proposal")): record for record in books.log.live(Kind.APPROVAL)}
-    found: dict[object, QueueItem] = {}
-    for record in books.log.live(Kind.PROPOSAL):
-        _check(books, record)
-        if answer := answers.get(record.id):
-            found[record.id] = QueueItem(
-                record, "approved" if answer.action == "approve" else "rejected", answer
-            )
-        else:
-            status = "obsolete" if _is_obsolete(books, record) else "pending"
-            found.setdefault((record.action, record.text("subject")), QueueItem(record, status))
-    return list(found.values())
+    """Every item, oldest first."""
+    return [*logged_items(books), *books.derived(_unlogged_refunds)]
 
 
 def pending(books: Books) -> list[QueueItem]:
@@ -68,49 +30,48 @@ def pending(books: Books) -> list[QueueItem]:
 
 
 def find_item(books: Books, prefix: str) -> QueueItem:
-    """The one item whose id starts like this."""
-    return by_prefix({item.id: item for item in items(books)}, prefix, "queue item", listed_by("queue"))
+    """The one item whose id starts like this, or the refund whose id did before it was logged."""
+    found = {item.id: item for item in items(books)}
+    if not any(name.startswith(prefix.lower()) for name in found):
+        found = {_unlogged_id(line): item for item in found.values() if (line := item.record.text("line"))}
+    return by_prefix(found, prefix, "queue item", listed_by("queue"))
 
 
-def _check(books: Books, record: Record) -> None:
+def record_to_log(books: Books, item: QueueItem) -> Record:
+    """A new record for a refund that is not in the log.
+
+    Its id is random, like any record's: two branches that wrote the same id could not be merged.
+    """
+    return _refund_record(plan_of(books).proposal(books.lines[item.record.text("line")]))
+
+
+def new_refunds(books: Books, proposals: Iterable[Proposal]) -> Change:
+    """The change that logs each refund among the proposals, unless the log has it."""
+    logged = {record.fields.get("line") for record in books.log.live(Kind.PROPOSAL)}
+    refunds = [each for each in proposals if each.verdict == Verdict.REFUND_REQUIRES_HUMAN]
+    return Change([_refund_record(each) for each in refunds if each.line.id not in logged])
+
+
+def _unlogged_refunds(books: Books) -> list[QueueItem]:
+    if not any(group.review and group.bank for group in books.unordered_groups):
+        return []
     try:
-        for key in _TEXTS:
-            record.text(key)
-        record.rows("groups")
-        if record.action not in KINDS or (record.number("amount") is None and record.action in KINDS[:2]):
-            raise BrokenRecord(f"it must be one of {', '.join(KINDS)}, and the first two need an amount")
-    except BrokenRecord as problem:
-        raise Refusal(f"{books.place(record.source)}: {record.error(problem).message}") from problem
-
-
-def _is_obsolete(books: Books, record: Record) -> bool:
-    if record.action == "draft":
-        order = number_key(record.text("order"))
-        return any(
-            "invoice" in entry.meta and number_key(str(entry.meta.get("order"))) == order
-            for entry in books.contents.transactions
-        )
-    if name := record.text("line"):
-        group = books.group_of.get(books.lines[name]) if name in books.lines else None
-        return group is None or (not group.review and bool(group.books or group.settled_by))
-    groups = [books.groups_by_id.get(name) for name in record.rows("groups")]
-    return bool(groups) and not any(group and group.review for group in groups)
-
-
-def pending_drafts(books: Books, invoices: Iterable[Invoice]) -> list[Invoice]:
-    """The drafts that wait in the queue, for orders that have none of these invoices."""
-    invoiced = {number_key(invoice.order) for invoice in invoices}
+        records = new_refunds(books, plan_of(books).refunds).records
+    except Refusal:  # a broken order or setting, which is among the ledger's errors and stops all booking
+        return []
     return [
-        Invoice(
-            record.text("invoice"),
-            record.date,
-            record.text("party"),
-            record.text("account"),
-            record.number("amount") or Decimal(),
-            record.text("currency"),
-            draft=True,
-            order=record.text("order"),
-        )
-        for record in [item.record for item in pending(books) if item.kind == "draft"]
-        if number_key(record.text("order")) not in invoiced
+        QueueItem(replace(each, id=_unlogged_id(each.text("line")), by=_PROPOSER), "pending", is_logged=False)
+        for each in records
     ]
+
+
+def _unlogged_id(line_id: str) -> str:
+    return digest(f"refund {line_id}")
+
+
+def _refund_record(proposal: Proposal) -> Record:
+    """The proposal to book a refund that the bank has already paid or received."""
+    line = proposal.line
+    summary = f'Book "{line.text}" of {line.date} as a refund.'
+    fields: dict[str, Value] = {"line": line.id, "amount": abs(line.amount), "currency": line.currency}
+    return proposal_record("refund", line.id, line.date, proposal.reason, summary=summary, **fields)

@@ -1,20 +1,19 @@
 """Proposals, invoices and queue items as plain data, for `--json` and the MCP server."""
 
-from typing import Any
-
 from beanrecon.actions.booking.proposals import Proposal
-from beanrecon.actions.booking.queue import QueueItem
+from beanrecon.actions.booking.queue_log import QueueItem
 from beanrecon.invoices.register import Invoice
-from beanrecon.reports.reconciliation import row_json
+from beanrecon.reports.reconciliation import Json, row_json
 from beanrecon.store.syntax import transaction_text
 
 
-def proposal_view(proposal: Proposal) -> dict[str, Any]:
+def proposal_view(proposal: Proposal) -> Json:
     """A proposal. `text` is the beancount that accepting it would write."""
     line = proposal.line
     return {
         "line": row_json(None, line, line.currency),
         "verdict": proposal.verdict.value,
+        "held": proposal.doubt and proposal.doubt.value,
         "auto": proposal.auto,
         "account": proposal.account,
         "confidence": proposal.confidence,
@@ -29,13 +28,13 @@ def proposal_view(proposal: Proposal) -> dict[str, Any]:
     }
 
 
-def invoice_view(invoice: Invoice) -> dict[str, Any]:
+def invoice_view(invoice: Invoice) -> Json:
     """An invoice or a bill."""
     keys = ("number", "date", "party", "order", "bill", "draft", "total", "due", "currency")
     return {key: getattr(invoice, key) for key in keys}
 
 
-def item_view(item: QueueItem) -> dict[str, Any]:
+def item_view(item: QueueItem) -> Json:
     """An item of the approval queue."""
     record, answer = item.record, item.answer
     details = {key: value for key, value in record.fields.items() if key not in ("subject", "summary")}

@@ -129,10 +129,9 @@ def _booking(books: Books, record: Record) -> list[str]:
 
 def _gate_verdict(books: Books, record: Record) -> list[str]:
     invoices = [f"invoices {_field(record, 'invoices')}"] if _field(record, "invoices") else []
-    return [
-        *_with_rows(f"Held back a payment ({record.action.replace('_', ' ').lower()})", books, record),
-        *invoices,
-    ]
+    # That verdict stands for several doubts, and the record's reason says which.
+    verdict = "" if record.action == "ALREADY_MATCHED" else f" ({record.action.replace('_', ' ').lower()})"
+    return [*_with_rows(f"Held back a payment{verdict}", books, record), *invoices]
 
 
 def _rule(books: Books, record: Record) -> list[str]:

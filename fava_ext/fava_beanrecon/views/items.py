@@ -67,6 +67,11 @@ class ReviewItem:
         return found is not None and found.verdict == Verdict.SUGGESTED and found.confidence < EVEN_ODDS
 
     @property
+    def is_rejected_refund(self) -> bool:
+        """Whether a person has rejected the line as a refund."""
+        return self.proposal is not None and self.proposal.rejection is not None
+
+    @property
     def can_pick(self) -> bool:
         """Whether its alternatives are other pairings, and not rows of another account."""
         elsewhere = self.group.cause in ("wrong_account", "wrong_sign") or clearing_account(self.group)
