@@ -11,6 +11,7 @@ from beanrecon.actions.booking.accepting import Booking
 from beanrecon.actions.booking.recording import as_batch
 from beanrecon.actions.change import BATCH, Change
 from beanrecon.actions.deciding import decisions
+from beanrecon.actions.deciding.adjusting import book_difference
 from beanrecon.actions.deciding.undoing import records_behind, undo
 from beanrecon.actions.rules.from_answers import draft_from_answer
 from beanrecon.actions.rules.making import Consent, Draft
@@ -23,7 +24,6 @@ from beanrecon.reconcile.cases import Case, cases_of
 from beanrecon.reconcile.problems import Problem
 from beanrecon.reconcile.rule_text import Fields
 from beanrecon.reconcile.rules import Rule
-from beanrecon.reconcile.shapes import given_group, lines_of, postings_of
 from beanrecon.store import syntax
 from beanrecon.store.records import Kind
 from beanrecon_importers.remedies import Give, Remedy, Run
@@ -49,6 +49,10 @@ def answer(books: Books, target: str, given: Answer) -> Answered:
         most = len(given.arguments)
     if given.wording != Booking() and given.action != "book":
         raise Refusal("Only `book` takes a payee, a narration, tags and links.")
+    if (given.difference_to or given.leave_difference) and given.action != "pair":
+        raise Refusal(
+            "Only `pair` is told where a difference goes. Answer other items with `book` or `confirm`."
+        )
     if len(given.arguments) > most:
         raise Refusal(
             f"`{given.action}` doesn't take {given.arguments[most]!r}.",
@@ -76,10 +80,35 @@ def answer(books: Books, target: str, given: Answer) -> Answered:
 
 
 def answer_rows(books: Books, rows: Sequence[Row], given: Answer) -> Answered:
-    """Pair rows by hand."""
-    change = decisions.pair(books, rows, given.why)
-    group = given_group(lines_of(rows), postings_of(rows), "", "")
+    """Pair rows by hand. Their difference is booked, left unbooked or, if neither is said, left to review."""
+    if given.difference_to and given.leave_difference:
+        raise Refusal("A difference is either booked or left unbooked. Choose one.")
+    group = decisions.paired_group(books, rows)
+    if group.difference and given.difference_to:
+        change = _opening(books, given.difference_to, given)
+        change += book_difference(books, group, given.difference_to, given.why)
+    else:
+        change = decisions.pair(books, rows, given.why, accepts_difference=given.leave_difference)
     return _with_rule(books, Answered(change, [group]), given)
+
+
+def left_to_review(books: Books, answered: Answered, given: Answer) -> Group | None:
+    """The group that an answer pairs, if the answer doesn't say where its difference goes."""
+    if given.action == "pick":
+        group = decisions.picked_group(books, answered.groups[0], int(given.argument))
+    elif given.action == "pair" and not (given.difference_to or given.leave_difference):
+        group = answered.groups[0]
+    else:
+        return None
+    return group if group.difference else None
+
+
+def _opening(books: Books, account: str, given: Answer) -> Change:
+    """The change that opens an account, which is empty if the ledger has it. Refused unless asked for."""
+    if given.open_account and syntax.account_name(account) not in books.opens:
+        return Change(opens=[account])
+    books.require_account(syntax.account_name(account))
+    return Change()
 
 
 def answer_groups(books: Books, groups: Sequence[Group], given: Answer) -> Answered:
@@ -91,11 +120,7 @@ def answer_groups(books: Books, groups: Sequence[Group], given: Answer) -> Answe
         raise Refusal("Each item has its own candidates. Pick for one item at a time.")
     change, done, passed_over, refusals = Change(), [], [], []
     for leg in parse_legs(given.arguments) if answer_type.takes_account else ():
-        account = syntax.account_name(leg.account)
-        if given.open_account and account not in books.opens:
-            change += Change(opens=[account])
-        else:
-            books.require_account(account)
+        change += _opening(books, leg.account, given)
     booked: set[str] = set()
     for group in groups:
         if any(line.id in booked for line in group.bank):  # the other side of a transfer
@@ -148,6 +173,8 @@ def draft_rule(books: Books, answered: Answered, given: Answer, narrowing: Field
     if given.action == "book" and not any(group.books for group in answered.groups):
         wording, tags = given.wording, " ".join(given.wording.tags or ())
         fields = {"payee": wording.payee or "", "narration": wording.narration or "", "tags": tags} | fields
+    if given.action == "pair" and not given.leave_difference:
+        fields = {"tolerance": "0"} | fields  # a rule that pairs would leave each later difference unbooked
     return draft_from_answer(books, answered.groups, given.action, legs, answered.change, fields)
 
 

@@ -36,6 +36,8 @@ class Answer(NamedTuple):
     open_account: bool = False
     anyway: bool = False  # book a line that may be in the books already
     wording: accepting.Booking = accepting.Booking()  # the payee, narration, tags and links of what is booked
+    difference_to: str = ""  # the account that takes the difference between rows that are paired
+    leave_difference: bool = False  # that difference stays unbooked, and needs no review
 
     @property
     def argument(self) -> str:
@@ -351,7 +353,7 @@ _ANSWERS = (
     AnswerType(
         name="pair",
         arguments="ID...",
-        help="These rows belong together.",
+        help="These rows belong together. A difference stays open unless you say where it goes.",
         effect="pair the rows of {}",
         done="Paired",
     ),

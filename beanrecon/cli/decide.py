@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from beanrecon.actions.answering import Answered, answer, draft_rule, with_rule
-from beanrecon.actions.answers import ANSWERS, Answer
+from beanrecon.actions.answering import Answered, answer, draft_rule, left_to_review, with_rule
+from beanrecon.actions.answers import ANSWERS, Answer, choices_for
 from beanrecon.actions.booking.accepting import Booking
 from beanrecon.actions.change import Change
 from beanrecon.actions.deciding.trail import describe
@@ -30,7 +30,10 @@ from beanrecon.cli.rule_preview import (
     show_draft,
     show_made,
 )
+from beanrecon.cli.showing import command
 from beanrecon.core.errors import Refusal
+from beanrecon.core.money import money
+from beanrecon.core.rows import Group
 from beanrecon.store.records import Kind
 
 _HELP = """Answer an open item, or a whole case.
@@ -51,6 +54,7 @@ The options from --prefix to --no-apply go with --rule, and narrow or show the r
         "decide main.beancount 9e02 book Expenses:Streaming --rule --contains PRIME --preview",
         "decide main.beancount 5b17 book Liabilities:Loan=275.04 Expenses:Interest",
         "decide main.beancount 7f3a pair b82e main.beancount:120",
+        "decide main.beancount 7f3a pair b82e --difference-to Expenses:Bank-Fees",
     ),
 )
 @ledger_argument
@@ -61,6 +65,10 @@ The options from --prefix to --no-apply go with --rule, and narrow or show the r
 @click.option("--rule", "make_rule", is_flag=True, help="Make it a rule, for waiting and later lines.")
 @click.option("--open", "open_account", is_flag=True, help="Open the account if the ledger doesn't.")
 @click.option("--anyway", is_flag=True, help="Book a line although it may be in the books already.")
+@click.option(
+    "--difference-to", default="", metavar="ACCOUNT", help="With `pair`: book the difference there."
+)
+@click.option("--leave-difference", is_flag=True, help="With `pair`: leave the difference unbooked.")
 @wording_options
 @rule_options
 @click.option("--no-apply", is_flag=True, help="Let the rule book none of the lines that are waiting.")
@@ -75,6 +83,8 @@ def decide(
     make_rule: bool,
     open_account: bool,
     anyway: bool,
+    difference_to: str,
+    leave_difference: bool,
     payee: str | None,
     narration: str | None,
     tags: tuple[str, ...],
@@ -90,7 +100,9 @@ def decide(
     wording = Booking(
         payee=payee, narration=narration, tags=frozenset(tags) or None, links=frozenset(links) or None
     )
-    given = Answer(action, arguments, why, False, open_account, anyway, wording)
+    given = Answer(
+        action, arguments, why, False, open_account, anyway, wording, difference_to, leave_difference
+    )
     fields, consent, draft = rule_fields(conditions), Consent(replace, overrule, not no_apply), None
     if not make_rule and (fields or preview or consent != Consent()):
         raise Refusal("One of these options is about the rule that an answer makes. Add --rule.")
@@ -102,6 +114,7 @@ def decide(
         if not preview:
             whole = with_rule(answered, draft, consent, why) if draft else answered
             writer.commit(whole.change)
+    still_open = left_to_review(books, answered, given)
     if draft and preview:
         finish_preview(draft, consent, as_json)
     elif as_json:
@@ -110,6 +123,7 @@ def decide(
             | {
                 "groups": [group.id for group in answered.groups],
                 "passed_over": [{"group": group.id, "reason": text} for group, text in answered.passed_over],
+                "open_difference": still_open.difference if still_open else None,
                 **(draft_json(draft) if draft else {"rule": None}),
             }
         )
@@ -118,6 +132,16 @@ def decide(
         if draft:
             show_draft(draft, "Rule: ")
             show_made(draft, whole.change, consent, ledger)
+        if still_open:
+            _ask_about_difference(still_open, ledger)
+
+
+def _ask_about_difference(group: Group, ledger: Path) -> None:
+    difference = money(group.difference, group.currency)
+    say(f"The difference (bank minus books) of {difference} still needs review. Where does it go?", "yellow")
+    for choice in choices_for(group):
+        if choice.action in ("book", "confirm"):
+            say(f"  {choice.label}: {command(ledger, group.id, choice.words)}", "cyan")
 
 
 def _own_part(whole: Change, answer: Change) -> Change:

@@ -103,7 +103,7 @@ class Context:
 
     def bank_text(self, entry: BookedTransaction) -> str:
         """The text of the statement line that a transaction is surely paired with, or ""."""
-        return self._bank_texts.get(_place(entry), "")
+        return self._bank_texts.get(entry_place(entry), "")
 
     def party_of(self, name: str) -> str:
         """A key that is equal for all of a party's names, including a vendor's recorded aliases."""
@@ -120,7 +120,7 @@ class Context:
     @cached_property
     def _bank_texts(self) -> Mapping[Hashable, str]:
         return {
-            _place(row.entry): group.bank[0].text
+            entry_place(row.entry): group.bank[0].text
             for group in self._groups
             if group.bank and not group.review
             for row in group.books
@@ -152,7 +152,7 @@ def recorded_names(record: data.Custom) -> list[str]:
     return [name.strip() for name in names if name_key(name)]
 
 
-def _place(entry: BookedTransaction | data.Transaction) -> Hashable:
+def entry_place(entry: BookedTransaction | data.Transaction) -> tuple[datetime.date, object, object]:
     """What a transaction shares with the plugin's annotated copy of it."""
     return entry.date, entry.meta.get("filename"), entry.meta.get("lineno")
 
@@ -175,8 +175,11 @@ class Subledger:
             else:
                 others.append(movement)
         unnamed = []
+        refunded: list[Debt] = []
         for movement in others:
             if named := self._named_by(movement):
+                if movement.kind is Kind.REFUND:
+                    refunded += [debt for debt in named if not debt.allocations]
                 self._apply_to_named(movement, named)
                 for debt in named:
                     if debt.paid > debt.total:
@@ -185,6 +188,8 @@ class Subledger:
                 self._refund_or_charge(movement)
             else:
                 unnamed.append(movement)
+        for debt in dict.fromkeys(debt for debt in refunded if debt.allocations):
+            self._apply_refunded_payment(debt, unnamed)
         self.debts.sort(key=_date)
         self.unapplied = _OpenDebts(self.debts, context).apply_all(unnamed) if unnamed else []
 
@@ -212,6 +217,19 @@ class Subledger:
                 _allocate(movement, debt, -movement.owed, assumed=True)
                 return
         self._charge(movement)
+
+    def _apply_refunded_payment(self, debt: Debt, unnamed: list[Movement]) -> None:
+        """A refund of an invoice that no payment names shows which one paid it: that of its whole amount."""
+        for payment in reversed(unnamed):
+            if (
+                (payment.account, payment.currency) == (debt.account, debt.currency)
+                and payment.amount == debt.total
+                and debt.first.date <= payment.date <= debt.allocations[0].movement.date
+                and self._context.may_be_one_party(payment.payee, debt.first.payee)
+            ):
+                _allocate(payment, debt, payment.amount, assumed=True)
+                unnamed.remove(payment)
+                return
 
     def _charge(self, charge: Movement) -> None:
         party = self._context.party_of(charge.payee)

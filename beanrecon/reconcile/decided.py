@@ -164,7 +164,8 @@ def _paired(decision: Decision, rows: frozenset[Row], pins: Mapping[Row, Group])
     group = given_group(bank, books, _said(decision.record, "Paired"), decision.record.id)
     if group.difference not in (0, decision.difference):
         gap = money(group.difference, group.currency)
-        group.review, group.reason = True, f"{group.reason} Since then bank less books has become {gap}."
+        state = f"has since become {gap}" if decision.difference else f"of {gap} is not booked"
+        group.review, group.reason = True, f"{group.reason} The difference (bank minus books) {state}."
     return group
 
 

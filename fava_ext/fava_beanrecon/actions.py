@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from beanrecon.actions import approving
-from beanrecon.actions.answering import Answered, answer, answer_groups, answer_rows
+from beanrecon.actions.answering import Answered, answer, answer_groups, answer_rows, left_to_review
 from beanrecon.actions.answers import ANSWERS, Answer, choices_for
 from beanrecon.actions.balances import enter_balance
 from beanrecon.actions.booking import accepting
@@ -59,7 +59,14 @@ def _answer_items(books: Books, form: Form) -> tuple[Answered, Answer]:
 
 
 def _answer_rows(books: Books, form: Form) -> tuple[Answered, Answer]:
-    names, given = set(field(form, "rows").split()), Answer("pair", make_rule=bool(form.get("rule")))
+    names, leave = set(field(form, "rows").split()), "leave" in form
+    given = Answer(
+        "pair",
+        make_rule=bool(form.get("rule")),
+        open_account=bool(form.get("open-difference")),
+        difference_to="" if leave else field(form, "difference"),
+        leave_difference=leave,
+    )
     rows = [row for row in dict.fromkeys((*books.group_of, *books.postings)) if row.id in names]
     if len(rows) != len(names):
         raise Refusal("One of these rows has changed since it was shown, so nothing was done. Look again.")
@@ -68,12 +75,12 @@ def _answer_rows(books: Books, form: Form) -> tuple[Answered, Answer]:
 
 def _decide(books: Books, form: Form) -> Done:
     answered, given = _answer_items(books, form)
-    return _answered(rules.with_rule_if_ticked(books, form, answered, given), given)
+    return _answered(books, rules.with_rule_if_ticked(books, form, answered, given), given)
 
 
 def _pair(books: Books, form: Form) -> Done:
     answered, given = _answer_rows(books, form)
-    return _answered(rules.with_rule_if_ticked(books, form, answered, given), given)
+    return _answered(books, rules.with_rule_if_ticked(books, form, answered, given), given)
 
 
 def drafted_rule(books: Books, form: Form) -> Draft:
@@ -84,10 +91,14 @@ def drafted_rule(books: Books, form: Form) -> Draft:
     return rules.typed_draft(books, form)
 
 
-def _answered(answered: Answered, given: Answer) -> Done:
+def _answered(books: Books, answered: Answered, given: Answer) -> Done:
     accounts = [leg.account for leg in parse_legs(given.arguments)] if given.action == "book" else []
     where = f" to {', '.join(accounts)}" if accounts else ""
     parts = [f"{ANSWERS[given.action].done}{where}: {count(len(answered.groups), 'item')}."]
+    if given.difference_to and answered.groups[0].difference:
+        parts.append(f"The difference is booked to {given.difference_to}.")
+    if left_to_review(books, answered, given):
+        parts.append("The difference still needs review.")
     if answered.rule:
         parts.append(f"New rule: {answered.rule}")
     if answered.booked_by_rule:

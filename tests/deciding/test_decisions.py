@@ -183,9 +183,8 @@ def test_identical_postings_each_keep_their_own_decision(ledger):
     for text in ("ONE", "TWO"):
         groups = books.groups(review=True)
         line = next(row["id"] for group in groups for row in group["bank"] if row["description"] == text)
-        books.run(
-            "decide", line, "pair", next(row["id"] for group in groups for row in group["ledger"]), code=0
-        )
+        fare = next(row["id"] for group in groups for row in group["ledger"])
+        books.run("decide", line, "pair", fare, "--leave-difference", code=0)
     assert shapes(books) == [("unmatched", True), ("amount_difference", False), ("amount_difference", False)]
 
 

@@ -142,11 +142,11 @@ def test_a_long_review_by_keyboard_keeps_its_place_and_meets_a_stale_page(ledger
         item(page, text).get_by_role("checkbox").check()
     expect(page.locator("[data-sum]")).to_have_text(["-1.37", "-300.30", "298.93"])
     books.append(txn("2026-01-22", "Typed meanwhile", "-9.00"))
-    keys.type("p")
+    button(page, "Pair and leave it unbooked").press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("The ledger has changed")
     expect(item(page, "Typed meanwhile")).to_be_visible()
     expect(page.locator("[data-row]:checked")).to_have_count(3)
-    keys.type("p")
+    button(page, "Pair and leave it unbooked").press("Enter")
     left_to_review(page, 13)
     assert [len(group["ledger"]) for group in books.groups("amount_difference")] == [2]
     keys.type("gj")  # Fava's own shortcuts still work

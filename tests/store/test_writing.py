@@ -215,7 +215,9 @@ def test_decisions_on_two_branches_agree_or_go_to_review(branches, second, settl
     assert all(each["review"] != settled for each in books.groups())
     if not settled:
         assert "disagree" in books.groups()[0]["reason"]
-        books.run("decide", group["bank"][0]["id"], "pair", group["ledger"][0]["id"], code=0)
+        books.run(
+            "decide", group["bank"][0]["id"], "pair", group["ledger"][0]["id"], "--leave-difference", code=0
+        )
         assert books.groups(review=True) == []
 
 

@@ -2,14 +2,17 @@
 
 import datetime
 from collections.abc import Sequence
+from dataclasses import replace
 
 from beancount.core import data
 
 from beanrecon.actions.change import BOOKED_BY, Change, posting
 from beanrecon.actions.deciding.decisions import decision
+from beanrecon.actions.deciding.settlements import settlement_in
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
 from beanrecon.core.merchants import plain_description
+from beanrecon.core.money import units_of
 from beanrecon.core.rows import Bucket, Group
 from beanrecon.core.text import without_controls
 from beanrecon.reconcile.cases import party_of
@@ -35,25 +38,24 @@ def counter_account(group: Group) -> str:
 def book_difference(books: Books, group: Group, account: str = "", why: str = "") -> Change:
     """Confirm a group, and book what the bank has more than the books to an account.
 
-    The user's own transaction stays as it is. With no account, the difference goes where that one went.
+    The user's own transaction stays as it is. With no account, the difference goes where that one went. In
+    a receivable or a payable, it changes what is due on the invoices that the payment was set against.
     """
     if not (group.bank and group.books and group.difference) or group.bucket == Bucket.AMBIGUOUS:
         raise Refusal(f"{group.id[:8]} has no difference between a line and its postings to book.")
     account = account or counter_account(group)
     if not account or account == group.account:
         raise Refusal(f"Say which other account takes the difference of {group.id[:8]}: `book ACCOUNT`.")
-    record = decision(books, "pair", group.bank + group.books, why, booked=True)
+    record = decision(books, "pair", group.bank + group.books, why)
     pin = " ".join(line.id for line in group.bank)
-    postings = [
-        posting(group.account, group.difference, group.currency, **{PIN: pin}),
-        posting(account, -group.difference, group.currency),
-    ]
+    own = posting(group.account, group.difference, group.currency, **{PIN: pin})
+    payee, others = party_of(group).name, [posting(account, -group.difference, group.currency)]
+    if settlement := settlement_in(books, group, account):
+        payee, others = settlement.party or payee, settlement.adjustment(-group.difference)
     cause = f" ({group.cause.replace('_', ' ')})" if group.cause else ""
     narration = f"Difference{cause} on {plain_description(group.bank[0].text)}"
     day = books.booking_day(max(line.date for line in group.bank))
-    return Change(
-        [record], [_entry(day, without_controls(party_of(group).name), narration, postings, record)]
-    )
+    return Change([record], [_entry(day, without_controls(payee), narration, [own, *others], record)])
 
 
 def void(books: Books, group: Group, account: str = "", why: str = "") -> Change:
@@ -63,12 +65,22 @@ def void(books: Books, group: Group, account: str = "", why: str = "") -> Change
     change = Change()
     for row in postings_of(group.books):
         others = [posting(account, row.amount, row.currency)] if account else _reversed_others(books, row)
-        postings = [*_reversed_own(row), *others]
+        alone = replace(group, books=(row,))
+        postings = [
+            *_reversed_own(row),
+            *(new for old in others for new in _naming_invoices(books, alone, old)),
+        ]
         entry = _entry(books.booking_day(row.date), row.payee, f"Reversal of {row.text}".rstrip(), postings)
         # So that a reversed payment leaves its invoice open again.
-        entry.meta.update({key: row.entry.meta[key] for key in ("invoice", "order") if key in row.entry.meta})
+        entry.meta.update(_invoice_named(row.entry.meta))
         change += _cancelling(books, row, entry._replace(links=row.entry.links), why)
     return change
+
+
+def _naming_invoices(books: Books, group: Group, reversal: data.Posting) -> list[data.Posting]:
+    """A posting that takes back a group's payment, divided between the invoices that it paid."""
+    settlement = None if reversal.meta else settlement_in(books, group, reversal.account)
+    return settlement.adjustment(units_of(reversal).number) if settlement else [reversal]
 
 
 def _reversed_own(row: Posting) -> list[data.Posting]:
@@ -89,8 +101,15 @@ def _reversed_others(books: Books, row: Posting) -> list[data.Posting]:
             f"{books.place(row.source)} has a cost, a price or another posting that is reconciled, so it "
             "can't simply be reversed. Say which account takes it: `void ACCOUNT`."
         )
-    amounts = ((each.account, each.units.number if each.units else None) for each in others)
-    return [posting(account, -number, row.currency) for account, number in amounts if number]
+    return [
+        posting(each.account, -number, row.currency, **_invoice_named(each.meta or {}))
+        for each in others
+        if (number := units_of(each).number)
+    ]
+
+
+def _invoice_named(meta: data.Meta) -> dict[str, object]:
+    return {key: meta[key] for key in ("invoice", "order") if key in meta}
 
 
 def correct(books: Books, group: Group, why: str = "") -> Change:

@@ -12,7 +12,7 @@ from beanrecon.core.rows import Bucket, Group, Row
 from beanrecon.reconcile.closed_months import reopen_first
 from beanrecon.reconcile.naming import PostingIndex
 from beanrecon.reconcile.problems import Problem
-from beanrecon.reconcile.shapes import accounts_of, lines_of, postings_of
+from beanrecon.reconcile.shapes import accounts_of, given_group, lines_of, postings_of
 from beanrecon.store.records import Kind, Record, Value
 from beanrecon_importers.remedies import Give, Remedy, Run
 
@@ -23,12 +23,22 @@ def confirm(books: Books, group: Group, why: str = "") -> Change:
         raise Refusal(f"{group.id[:8]} has several readings, so there is none to confirm. Use `pick NUMBER`.")
     rows = group.bank + group.books
     if (group.bank and group.books) or (len(rows) > 1 and not group.difference):
-        return pair(books, rows, why)
+        return pair(books, rows, why, accepts_difference=True)
     return Change(records=[decision(books, "accept", rows, why)])
 
 
-def pair(books: Books, rows: Sequence[Row], why: str = "") -> Change:
-    """These rows belong together, whatever groups they are in now."""
+def pair(books: Books, rows: Sequence[Row], why: str = "", *, accepts_difference: bool = False) -> Change:
+    """These rows belong together, whatever groups they are in now.
+
+    A difference between them needs review until it is booked or accepted.
+    """
+    group = paired_group(books, rows)
+    record = decision(books, "pair", group.bank + group.books, why, accepts_difference=accepts_difference)
+    return Change(records=[record])
+
+
+def paired_group(books: Books, rows: Sequence[Row]) -> Group:
+    """The group that pairing some rows would make. Refused if they can't be paired."""
     rows = list(dict.fromkeys(rows))
     if len(rows) < 2:
         raise Refusal(
@@ -46,16 +56,22 @@ def pair(books: Books, rows: Sequence[Row], why: str = "") -> Change:
     # What is pinned to one of the lines comes along, so it counts in the difference.
     held = [books.group_of[line] for line in lines_of(rows)]
     along = [row for group in held for row in postings_of(group.books) if row.pin and row not in rows]
-    return Change(records=[decision(books, "pair", [*rows, *dict.fromkeys(along)], why)])
+    return given_group(lines_of(rows), [*postings_of(rows), *dict.fromkeys(along)], "", "")
 
 
 def pick(books: Books, group: Group, number: int, why: str = "") -> Change:
     """One of a group's candidates, counted from 1, is the right reading."""
+    picked = picked_group(books, group, number)
+    return pair(books, picked.bank + picked.books, why)
+
+
+def picked_group(books: Books, group: Group, number: int) -> Group:
+    """The group that picking a candidate would make."""
     if not 1 <= number <= len(group.alternatives):
         have = f"Pick from 1 to {len(group.alternatives)}." if group.alternatives else "Use `pair` instead."
         raise Refusal(f"{group.id[:8]} has no candidate {number}. {have}")
     reading = group.alternatives[number - 1]
-    return pair(books, (*(reading.bank or group.bank), *reading.books), why)
+    return paired_group(books, (*(reading.bank or group.bank), *reading.books))
 
 
 def reject(books: Books, group: Group, why: str = "") -> Change:
@@ -115,11 +131,10 @@ def dismiss(books: Books, problem: Problem, why: str) -> Change:
     return Change(records=[Record(Kind.MISSING_INPUT, "dismiss", books.open_day(problem.last), fields, why)])
 
 
-def decision(books: Books, action: str, rows: Iterable[Row], why: str, *, booked: bool = False) -> Record:
-    """The record of a decision. It supersedes earlier ones about its rows.
-
-    With `booked`, the difference is about to be booked, so that none is accepted.
-    """
+def decision(
+    books: Books, action: str, rows: Iterable[Row], why: str, *, accepts_difference: bool = False
+) -> Record:
+    """The record of a decision. It supersedes earlier ones about its rows."""
     rows = sorted(rows, key=lambda row: (row.date, row.id))
     refuse_frozen(books, rows)
     lines, postings = lines_of(rows), postings_of(rows)
@@ -127,7 +142,7 @@ def decision(books: Books, action: str, rows: Iterable[Row], why: str, *, booked
     fields: dict[str, Value] = {
         "lines": tuple(f"{line.id} {line.date} {line.amount:f} {line.currency}" for line in lines),
         "postings": tuple(str(books.derived(_posting_index).name(posting)) for posting in postings),
-        "difference": difference if action == "pair" and difference and not booked else None,
+        "difference": difference if accepts_difference and difference else None,
     }
     earlier = {record.id for row in rows for record in books.decided.records.get(row, ())}
     if action == "pair":

@@ -22,6 +22,18 @@ export function showTicks() {
   difference.className = `amount ${hidden ? "" : onePlace && sums.difference() === 0n ? "good" : "warn"}`;
   $(".primary", bar).disabled = rows.length < 2 || !onePlace;
   bar.classList.toggle("active", rows.length > 0);
+  const bothSides = onePlace && new Set(rows.map((row) => row.side)).size === 2;
+  askAboutDifference(bar, rows, bothSides && !hidden && sums.difference() !== 0n);
+}
+
+// Rows that differ are paired by one of two buttons, which say where the difference goes.
+function askAboutDifference(bar, rows, differs) {
+  const [question, pair] = [$("[data-difference]", bar), $(".primary", bar)];
+  const [field, book] = [$("[role=combobox]", question), $(".primary", question)];
+  question.hidden = field.disabled = !differs;
+  pair.hidden = field.required = differs;
+  book.hidden = !differs; // so that the key goes to the button in view
+  field.dataset.suggested = [...new Set(rows.map((row) => row.others))].join(" ");
 }
 
 function units(amount, places) {
