@@ -2,7 +2,15 @@
 
 There is one path: candidates, their scores, the solver, the verdict. It runs in rounds, from the surest kinds
 of candidate to all kinds. Each round but the last keeps only what is clear, and teaches the next.
-docs/reference/matching.md describes it.
+
+    candidates  `pairs`, `differences`, `cited`, `splits`, `payouts`, `reports`, `reversals`
+    scores      `scoring`, `chains`, `parties`, `delays`, `references`, with the table in `weights`
+    solver      `solver`
+    verdict     `verdicts`, `leftovers`; a confidence is never adjusted afterwards
+
+The rounds are: payouts that a report lists, equal amounts, many rows of one amount, splits that references or
+whole days mark off, and then all kinds. Pairs with no rival skip the solver, and one party's repeats pair in
+order. Tests check that both shortcuts agree with the full path.
 """
 
 import dataclasses

@@ -1,7 +1,19 @@
 """Which of a file's rows the ledger already has.
 
 A row is known only when nothing tells it from a stored line. In doubt it is new, and
-`reconcile/overlaps.py` flags both.
+`reconcile/overlaps.py` flags both. For a row with a stored line's date and amount, the first that fits holds:
+
+    another card, cheque number or counterparty account                             new
+    the two exports' balances show that both have it, or that only one has          known, or new
+    the same bank id or reference, and no other party                               known
+    another bank id or reference, unless the bank has renewed all its ids           new
+    the same text, or the same party with more whole words around it                known
+    other words and no other party, in a format that repeats most of those days     known
+    anything else                                                                   new
+
+On the day where one export ends and the next begins, an equal row may be a second charge. With no balance or
+id to tell, it is new if the later export evidently began in mid-day, or if that charge often comes twice
+a day.
 """
 
 from collections import Counter, defaultdict

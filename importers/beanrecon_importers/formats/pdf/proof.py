@@ -2,6 +2,10 @@
 
 Trying many readings invites a sum that is right by chance. So the less the page says about its balances,
 the fewer readings are tried, and a balance that the page labels is never overruled by arithmetic.
+
+A reading adds up if its rows lead from a labelled opening balance to the closing one, if each running balance
+follows from the one before, if exactly one pair of unlabelled figures differs by the rows' sum, or if the
+rows equal the stated totals and no other figure is left unexplained. A running balance must always tie.
 """
 
 import datetime
