@@ -5,10 +5,12 @@ import { lineOfParty, listenToSelection } from "../extension/Recon/booking.js";
 import { listenForPauses } from "../extension/Recon/checking.js";
 import { $, $$, currentItem, screen } from "../extension/Recon/dom.js";
 import { editorKey, listenToEditors } from "../extension/Recon/editor.js";
-import { closePicker, dropTypedName, listenToPickers, openPicker, pickerKey } from "../extension/Recon/picker.js";
-import { checked, hushOwnChange, insist, newRule, post, say, submit, undoLast } from "../extension/Recon/saving.js";
+import { closePicker, listenToPickers, openPicker, pickerKey } from "../extension/Recon/picker.js";
+import { checked, hushOwnChange, insist, newRule, post, submit, undoLast } from "../extension/Recon/saving.js";
 import { state } from "../extension/Recon/state.js";
 import { showTicks, tick } from "../extension/Recon/ticks.js";
+import { dropError, listenForCorrections, say } from "../extension/Recon/toast.js";
+import { dropTypedText, listenToTyping } from "../extension/Recon/typing.js";
 import { answerFile, drag } from "../extension/Recon/upload.js";
 import { addressWith, arrive, move, refresh, scroller, select } from "../extension/Recon/view.js";
 
@@ -28,7 +30,10 @@ function keydown(event) {
   const moves = { j: () => move(1), k: () => move(-1) };
   const answers = {
     u: undoLast,
-    t: () => tick(boxes, boxes.some((box) => !box.checked)),
+    t() {
+      dropError();
+      tick(boxes, boxes.some((box) => !box.checked));
+    },
     Escape: () => $(".pairing")?.reset(),
   };
   if (view === "book") {
@@ -42,7 +47,7 @@ function keydown(event) {
   const ofParty = $(`.heading ${shortcut}`, item?.closest(".party") ?? null);
   const control = $(shortcut, item) ?? ofParty ?? $(`${shortcut}:not(.item *, .party *)`, screen());
   const action = moves[key] ?? answers[key] ?? (control && (() => use(control)));
-  if (!action && key === "b" && $(".item.answered")) dropTypedName();
+  if (!action && key === "b" && $(".item.answered")) dropTypedText();
   if (!action) return;
   event.preventDefault();
   if (!event.repeat || moves[key]) action(); // a key that is held down must not answer item after item
@@ -155,7 +160,9 @@ export default {
     const drags = { dragover: drag, dragleave: drag, drop: drag };
     const listeners = { submit, keydown, click, focusin, focusout, input, change, reset, ...drags };
     for (const [type, listener] of Object.entries(listeners)) document.addEventListener(type, listener);
+    listenToTyping();
     listenToPickers();
+    listenForCorrections();
     listenForPauses(post, checked);
     listenToEditors();
     listenToSelection();

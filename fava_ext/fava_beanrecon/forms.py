@@ -15,7 +15,7 @@ class Done(NamedTuple):
 
     change: Change
     message: str
-    write: Callable[[LedgerWriter], object] | None = None  # for the one action that must commit by itself
+    write: Callable[[LedgerWriter], object] | None = None  # follows once the change is written
 
 
 Action = Callable[[Books, Form], Done]

@@ -2,6 +2,7 @@
 
 import { $, $$, screen } from "./dom.js";
 import { isInUse, settlePicker } from "./picker.js";
+import { betweenGestures } from "./typing.js";
 
 const PAUSE = 120; // milliseconds without a key before the server is asked
 
@@ -60,10 +61,12 @@ function offerBookingAlike(editor) {
 
 async function update(editor) {
   const form = editor.closest("form");
-  if (!editor.isConnected || form.inert || $("#recon-options", editor)) return; // half a name is no mistake yet
+  if (!editor.isConnected || form.inert) return;
+  if ($("#recon-options", editor)) return $(".balance.bad", editor)?.replaceChildren(); // half a name is no mistake yet
   const request = fetch(`${screen().dataset.endpoints}entry`, { method: "POST", body: new FormData(form) });
   latest.set(editor, request);
   const answer = await request.then((response) => response.json()).catch(() => ({ message: "Fava did not answer." }));
+  await betweenGestures();
   if (latest.get(editor) === request) show(editor, answer);
 }
 

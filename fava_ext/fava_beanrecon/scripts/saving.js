@@ -6,6 +6,8 @@ import { $, $$, currentItem, screen } from "./dom.js";
 import { askAboutRule } from "./rules.js";
 import { state } from "./state.js";
 import { tick } from "./ticks.js";
+import { dropError, say } from "./toast.js";
+import { isTextField } from "./typing.js";
 import { changedFile } from "./upload.js";
 import { move, refresh, select } from "./view.js";
 
@@ -65,6 +67,7 @@ export function newRule() {
 // in line while the reader goes on.
 function write(job) {
   postponeCheck();
+  if (!state.queue.length) dropError();
   job.address = location.href;
   job.endpoint = `${screen().dataset.endpoints}act`;
   state.lastFocus = job.form?.closest("li[id], section[id]")?.id ?? "";
@@ -98,7 +101,8 @@ async function drain() {
     }
     say(failure ?? answer);
   }
-  if (failure?.job.items[0]?.isConnected) select(failure.job.items[0], true);
+  // Not in the middle of a word, whose other letters would then answer the item that failed.
+  if (failure?.job.items[0]?.isConnected && !isTextField(document.activeElement)) select(failure.job.items[0], true);
   await refresh();
 }
 
@@ -148,19 +152,6 @@ export function insist() {
   body.set("anyway", "1");
   body.delete("version");
   write({ body, items: [] });
-}
-
-export function say(notice) {
-  state.notice = notice;
-  const toast = $(".recon .toast");
-  if (!toast) return;
-  toast.hidden = !notice;
-  if (!notice) return;
-  toast.setAttribute("role", notice.failed ? "alert" : "status");
-  $("span", toast).textContent = notice.message;
-  $("[data-toast=undo]", toast).hidden = !notice.undo?.length;
-  $("[data-toast=anyway]", toast).hidden = !notice.doubtful;
-  if (!notice.failed && !notice.busy) setTimeout(() => state.notice === notice && say(null), 10000);
 }
 
 // Fava announces every change to the files. One that this page made, and already shows, is no news.

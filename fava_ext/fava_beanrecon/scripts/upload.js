@@ -1,8 +1,10 @@
 // The files to import, their preview, and the answers to its questions.
 
 import { $, $$, screen } from "./dom.js";
-import { openPicker } from "./picker.js";
-import { post, say } from "./saving.js";
+import { rememberList } from "./picker.js";
+import { post } from "./saving.js";
+import { say } from "./toast.js";
+import { betweenGestures } from "./typing.js";
 import { holdFocus, refresh } from "./view.js";
 
 const chosenFiles = () => [...($(".recon .upload")?.elements.files.files ?? [])];
@@ -29,6 +31,7 @@ export async function preview() {
   $(".confirm .primary", area)?.setAttribute("disabled", ""); // only what has been shown can be confirmed
   const body = new FormData(form);
   const answer = await post(`${screen().dataset.endpoints}preview`, body);
+  await betweenGestures();
   if (area.shown !== fields) return;
   area.ariaBusy = "false";
   if (answer.ok) return showPreview(area, answer.html, body);
@@ -43,6 +46,7 @@ function showPreview(area, html, sent) {
   const focused = area.contains(document.activeElement) ? document.activeElement : null;
   const opened = $$("details[open]", area).map((details) => details.id);
   const typing = focused?.matches("[type=text]") && focused.value !== sent.get(focused.name);
+  const reopenList = rememberList();
   area.innerHTML = html;
   area.shown = previewFields(area.closest("form"));
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
@@ -50,11 +54,13 @@ function showPreview(area, html, sent) {
   const twin = focused.name ? $(`[name="${focused.name}"]`, area) : null;
   if (!twin) return holdFocus($(".file.waiting", area) ?? area);
   twin.focus({ preventScroll: true });
+  if (typing) twin.value = focused.value;
+  if (twin.type === "text" && twin.value === focused.value) twin.setSelectionRange(focused.selectionStart, focused.selectionEnd);
+  else if (twin.type === "text") twin.select();
+  reopenList(twin);
   if (!typing) return;
-  twin.value = focused.value;
   twin.dataset.unsent = "true";
   $(".confirm .primary", area)?.setAttribute("disabled", "");
-  if (twin.role === "combobox") openPicker(twin, twin.value.trim());
 }
 
 // Copy a file's answer to the files with the same question, if the reader has ticked that.

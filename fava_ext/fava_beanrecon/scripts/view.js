@@ -4,9 +4,11 @@ import { showSelection } from "./booking.js";
 import { planCheck } from "./checking.js";
 import { $, $$, currentItem, screen } from "./dom.js";
 import { keepEditors } from "./editor.js";
-import { isInUse, openPicker } from "./picker.js";
+import { closePicker, markNewAccounts, rememberList } from "./picker.js";
 import { state } from "./state.js";
 import { showTicks } from "./ticks.js";
+import { dropErrorIfOutdated } from "./toast.js";
+import { betweenGestures, isTextField } from "./typing.js";
 import { preview } from "./upload.js";
 
 export async function refresh({ onlyIfChanged = false } = {}) {
@@ -17,6 +19,7 @@ export async function refresh({ onlyIfChanged = false } = {}) {
   address.searchParams.set("suggest", "true");
   const asked = location.href;
   const html = await fetch(address).then((response) => response.text(), () => "");
+  await betweenGestures();
   const fresh = $(".recon .screen", new DOMParser().parseFromString(html, "text/html"));
   if (!fresh || !screen() || turn !== state.turn || asked !== location.href || state.queue.length) return;
   const shown = fresh.dataset.version + fresh.innerHTML;
@@ -38,9 +41,10 @@ function swap(fresh) {
   const isWhole = focused?.selectionStart === 0 && focused.selectionEnd === focused.value.length;
   const caret = isWhole ? [0, 1e4] : [focused?.selectionStart, focused?.selectionEnd];
   const back = state.returning?.from === currentItem()?.id ? state.returning?.id : null;
-  const wasPicking = Boolean($("#recon-options")) && !isInUse(focused);
+  const reopenList = rememberList();
   const popover = $(":popover-open", old);
 
+  closePicker();
   old.replaceWith(fresh);
   if (popover) document.getElementById(popover.id)?.showPopover();
   if ($(".upload [type=file]", old)?.files.length && $("#recon-preview")) {
@@ -51,18 +55,17 @@ function swap(fresh) {
     return element.id ? document.getElementById(element.id) : $(`[name="${element.name}"]:not(button)`, form);
   };
   keepEditors(old);
-  if (isInUse(focused)) twin(focused)?.closest(".picker").replaceWith(focused.closest(".picker")); // with its list
   for (const details of $$("details[id]", old)) twin(details)?.toggleAttribute("open", details.open);
-  for (const field of $$("input:not([type=hidden]), textarea", old)) carryOver(field, twin(field));
-  for (const field of $$(".picker [type=hidden][value='1']", old)) twin(field)?.setAttribute("value", "1");
+  for (const field of $$("input:not([type=hidden]), textarea", old)) carryOver(field, twin(field), field === focused && !isWhole);
+  markNewAccounts();
   arrive(anchor?.id);
   if (!sameView) scroller().scroll(0, 0);
   else if (anchor) scroller().scrollBy(0, twin(anchor).getBoundingClientRect().top - top);
   const target = focused && (twin(focused) ?? currentItem());
   target?.focus({ preventScroll: true });
   if (target?.selectionStart != null) target.setSelectionRange(...caret);
-  if (wasPicking && target?.role === "combobox") openPicker(target);
-  if (back && document.getElementById(back)) select(document.getElementById(back), true);
+  reopenList(target);
+  if (back && document.getElementById(back) && !isTextField(target)) select(document.getElementById(back), true);
   if (document.activeElement === document.body) holdFocus(document.getElementById(state.lastFocus));
   Object.assign(state, { returning: null, lastFocus: "" });
   preview();
@@ -74,11 +77,12 @@ export function holdFocus(element) {
   element?.focus({ preventScroll: true });
 }
 
-function carryOver(field, twin) {
+function carryOver(field, twin, isBeingTyped) {
   if (!twin) return;
+  if ("touched" in field.dataset) twin.dataset.touched = "true";
   if (field.type === "file") twin.files = field.files;
   else if (field.type === "checkbox") twin.checked = field.checked;
-  else if (field.value !== field.defaultValue) twin.value = field.value;
+  else if (isBeingTyped || field.value !== field.defaultValue) twin.value = field.value;
 }
 
 export function scroller() {
@@ -90,6 +94,7 @@ export function arrive(id) {
   const { version, endpoints, checkAfter } = screen().dataset;
   if (!state.queue.length) {
     state.version = version;
+    dropErrorIfOutdated(version);
     planCheck(`${endpoints}check`, checkAfter);
   }
   if (isNarrow() && state.place.address !== location.href) for (const proof of $$(".proof")) proof.open = false;
