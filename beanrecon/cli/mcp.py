@@ -46,7 +46,7 @@ def mcp(
     except ImportError as error:
         if (error.name or "").partition(".")[0] not in ("mcp", "psutil", "pydantic"):
             raise
-        raise Refusal("This needs the MCP SDK, version 2. Run: pip install 'beanrecon[mcp]'") from error
+        raise Refusal('This needs the mcp extra. Run: pip install "mcp>=2" psutil') from error
     if secret_file and not redact:
         raise Refusal("--secret-file goes with --redact. Without that, nothing is redacted.")
     if statements and redact:

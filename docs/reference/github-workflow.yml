@@ -1,4 +1,4 @@
-# Copy to .github/workflows/books.yml in the repository that holds your books.
+# Copy to .github/workflows/books.yml in the repository that holds your books, and fill in BEANRECON_GIT.
 name: Books
 
 on:
@@ -20,8 +20,13 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      # List beanrecon there, with any other plugin that the ledger loads.
-      - run: pip install -r requirements.txt
+      - name: Install beanrecon, and any other plugins that requirements.txt lists
+        env:
+          # Where you cloned beanrecon from, and the commit or tag that you use. It is on no package index.
+          BEANRECON_GIT: https://HOST/OWNER/beanrecon.git@COMMIT
+        run: |
+          pip install "beanrecon @ git+$BEANRECON_GIT"
+          if [ -f requirements.txt ]; then pip install -r requirements.txt; fi
       - name: Check the ledger and its closed months
         env:
           # A branch's first push has no commit before it.

@@ -31,7 +31,7 @@ def own_answers(folder: Path) -> Json:
     if not (folder / IMPORTS).is_file():
         raise Refusal(f"{folder / IMPORTS} is missing. Name a folder that `beanrecon gym generate` wrote.")
     if not importlib.util.find_spec("pdfplumber"):
-        raise Refusal("The cases have PDFs, which would go unread. Run `pip install 'beanrecon[pdf]'`.")
+        raise Refusal("The cases have PDFs, which would go unread. Run `pip install pdfplumber`.")
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(folder, Path(scratch, "books"))
         books, plans = import_all(copy)

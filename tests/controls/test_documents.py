@@ -142,4 +142,4 @@ def test_past_a_limit_the_rest_is_not_checked(examine, monkeypatch, limit, value
 def test_without_the_extra_a_pdf_is_not_checked(examine, monkeypatch):
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
     _, [not_checked] = examine("a.pdf", pdf(ORDER))
-    assert "pip install 'beanrecon[pdf]'" in not_checked.reason
+    assert "pip install pdfplumber" in not_checked.reason

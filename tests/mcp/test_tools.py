@@ -47,7 +47,7 @@ def test_it_serves_over_stdio(books, tmp_path_factory, flags):
 def test_without_the_sdk_the_command_says_what_to_install(books):
     script = "import sys; sys.modules['mcp'] = None; from beanrecon.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", script, "mcp", books.path], capture_output=True, text=True)
-    assert (done.returncode, "beanrecon[mcp]" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+    assert (done.returncode, "mcp>=2" in done.stderr, "Traceback" in done.stderr) == (2, True, False)
 
 
 def test_reading_tools_give_what_the_commands_give_and_write_nothing(books, call):

@@ -106,7 +106,7 @@ class DocumentText:
             # It comes with pdfplumber, and is many times faster where the layout doesn't matter.
             import pypdfium2  # type: ignore[import-untyped,unused-ignore]
         except ImportError:
-            raise Unreadable("PDFs need the pdf extra. Run: pip install 'beanrecon[pdf]'") from None
+            raise Unreadable("PDFs need the pdf extra. Run: pip install pdfplumber") from None
         with _PDFIUM, pypdfium2.PdfDocument(data) as pdf:
             self._keep("\n".join(pdf.get_metadata_dict().values()))
             pages = [pdf[index].get_textpage().get_text_range() for index in range(min(len(pdf), MAX_PAGES))]

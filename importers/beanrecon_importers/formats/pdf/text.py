@@ -88,7 +88,7 @@ def printed_lines(content: bytes) -> list[PrintedLine]:
     try:
         import pdfplumber
     except ImportError as error:
-        raise StatementError("reading a PDF needs the pdf extra: pip install 'beanrecon[pdf]'.") from error
+        raise StatementError("reading a PDF needs the pdf extra. Run: pip install pdfplumber") from error
     _check_unpacked_size(content)
     lines: list[PrintedLine] = []
     try:
