@@ -6,16 +6,26 @@ PORT ?= 5000
 IN_SCRATCH = set -e; PATH="$$(cd "$(BIN)" && pwd):$$PATH"; scratch=$$(mktemp -d); \
 	trap 'rm -rf "$$scratch"' EXIT; trap exit HUP INT TERM; cp -R example-ledger/. "$$scratch"; cd "$$scratch"
 
-.PHONY: test lint demo fava bench
+.PHONY: test lint smoke demo fava bench
 
+# `make test TEST_OPTIONS=--cov` also measures branch coverage.
 test: .venv/dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto $(TEST_OPTIONS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+# A wheel, in an environment of its own with the lowest versions that pyproject.toml allows.
+smoke: .venv/dev
+	@set -e; lowest=$$(mktemp -d); trap 'rm -rf "$$lowest"' EXIT; trap exit HUP INT TERM; \
+	$(BIN)/python .ci/lowest_versions.py > "$$lowest/pins.txt"; \
+	$(BIN)/hatchling build --target wheel --directory "$$lowest"; \
+	$(PYTHON) -m venv "$$lowest/venv"; \
+	"$$lowest/venv/bin/pip" install -q --no-compile -c "$$lowest/pins.txt" "$$(ls "$$lowest"/*.whl)[pdf,mcp]"; \
+	"$$lowest/venv/bin/python" .ci/smoke.py
 
 # `reconcile` exits 1 when items need review, as April's do.
 demo: .venv/run

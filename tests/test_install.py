@@ -13,6 +13,11 @@ from tests.ledgers import BANK, HEADER, txn
 ROOT = Path(__file__).parents[1]
 PIP = sys.executable, "-m", "pip", "--disable-pip-version-check", "-q"
 OFFLINE = "--no-deps", "--no-build-isolation", "--no-index"
+PACKAGES = "beanrecon", "importers/beanrecon_importers", "fava_ext/fava_beanrecon", "gym/beanrecon_gym"
+
+
+def files_in(folder):
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
 
 
 def call(*words, **options):
@@ -37,11 +42,13 @@ def from_git(source):
 @pytest.mark.parametrize("origin", [from_a_wheel, from_git])
 def test_the_main_job_runs_beside_the_users_own_importers(tmp_path, origin):
     source, site, home = tmp_path / "source", tmp_path / "site", tmp_path / "books"
-    for name in ("beanrecon", "importers", "fava_ext"):
+    for name in ("beanrecon", "importers", "fava_ext", "gym"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, source)
     call(*PIP, "install", *OFFLINE, "--no-compile", "--target", site, origin(source))
+    for package in PACKAGES:  # with their templates, scripts, starters and data
+        assert files_in(site / Path(package).name) == files_in(source / package)
 
     (home / "importers").mkdir(parents=True)
     (home / "importers/__init__.py").write_text("raise SystemExit('the wrong importers')")
