@@ -133,7 +133,7 @@ def test_what_cannot_be_proved_is_refused(read, pages, cause):
 
 def test_without_the_extra_the_remedy_is_named(read, monkeypatch):
     monkeypatch.setitem(sys.modules, "pdfplumber", None)
-    with pytest.raises(StatementError, match=r"beanrecon\[pdf\]"):
+    with pytest.raises(StatementError, match="pip install pdfplumber"):
         read(pdf(UNSIGNED))
 
 
