@@ -27,6 +27,7 @@ SAMPLES = {
     "Schwab checking": "Date,Status,Type,CheckNumber,Description,Withdrawal,Deposit,RunningBalance\n03/04/2026,Posted,VISA,,CAFE,$12.50,,$87.50",
     "Schwab checking, older": "Date,Type,Check #,Description,Withdrawal (-),Deposit (+),RunningBalance\n03/04/2026,VISA,,CAFE,$12.50,,$87.50",
     "Mercury": "Date (UTC),Description,Amount,Status,Bank Description\n03-04-2026,Cafe,-12.50,Sent,CAFE\n03-05-2026,Cafe,-1.00,Failed,CAFE",
+    "Cash App": "Date,Transaction Type,Currency,Amount,Fee,Net Amount,Asset Type,Status,Notes,Name of sender/receiver,Account\n2026-03-04 10:00:00 EST,P2P,USD,-$12.50,$0.00,-$12.50,,COMPLETE,CAFE,Pat,Cash Balance",
     "Wise statement": "TransferWise ID,Date,Amount,Currency,Description,Running Balance,Total fees\nCARD-1,04-03-2026,-12.50,EUR,CAFE,87.50,0.30",
     "Revolut": "Type,Product,Started Date,Completed Date,Description,Amount,Fee,Currency,State,Balance\nCARD_PAYMENT,Current,2026-03-02 10:00:00,2026-03-04 09:00:00,CAFE,-12.00,0.50,EUR,COMPLETED,87.50",
     "Revolut Business": "Date started (UTC),Date completed (UTC),Description,Orig currency,Orig amount,Payment currency,Amount,Fee,Balance\n2026-03-02,2026-03-04,CAFE,USD,14.00,EUR,-12.00,-0.50,87.50",

@@ -156,3 +156,31 @@ def test_a_row_that_the_running_balance_does_not_count_stays_pending(read):
     )
     assert [line.amount for line in statement.lines if line.pending] == [Decimal(15)]
     assert (ends(statement), statement.problems) == (("0.00", "25.00"), ())
+
+
+@pytest.mark.parametrize(
+    ("kind", "amount", "account", "own", "elsewhere"),
+    [
+        ("Sent P2P", "-$25", "Your Cash", ["-25"], []),
+        ("Sent P2P", "-$25", "Visa Debit 0042", [], ["-25"]),
+        ("P2P", "-$25.00", "ALDER BANK", [], ["-25.00"]),
+        ("P2P", "$25.00", "Cash Balance", ["25.00"], []),
+        ("Received P2P", "$25", "Visa Debit 0042", [], ["25"]),
+        ("Stock Buy", "-$25.00", "Visa debit 0042", [], ["-25.00"]),
+        ("Cash Card Debit", "-$25", "Visa Debit 7777", ["-25"], []),
+        ("ATM Withdrawal", "-$25", "Visa Debit 7777", ["-25"], []),
+        ("", "$25", "Visa Debit 7777", ["25"], []),
+        ("Deposits", "$25.00", "Visa debit 0042", ["25.00"], []),
+        ("Withdrawal", "-$25.00", "ALDER BANK", ["-25.00"], []),
+        ("Bitcoin Buy", "-$25", "Your Cash", ["-25"], []),
+        ("Bitcoin Withdrawal", "-$25", "Your Cash", [], []),
+    ],
+)
+def test_cash_app_lines_are_what_moved_the_cash_balance(read, kind, amount, account, own, elsewhere):
+    statement = read(
+        "Transaction ID,Date,Transaction Type,Currency,Amount,Fee,Net Amount,Asset Type,Asset Price,Asset Amount,Status,Notes,Name of sender/receiver,Account\n"
+        f"a1,2026-03-04 10:00:00 EST,{kind},USD,{amount},$0,{amount},,,,COMPLETE,lunch,Pat,{account}\n"
+    )
+    assert (amounts(statement.lines), amounts(statement.paid_elsewhere)) == (own, elsewhere)
+    assert (statement.skipped, statement.problems) == ((), ())
+    assert all(line.description == "Pat lunch" for line in statement.lines)

@@ -19,8 +19,8 @@ ROLES = (
     "foreign_amount", "foreign_currency", "counterparty_account", "funding", "destination", "tender",
 )  # fmt: skip
 _KEYS = (
-    "bank", "cents", "columns", "currency", "dates", "decimal", "encoding", "has", "header", "money_out",
-    "name", "own_funds", "processor", "row", "signs", "skip", "usual_currency",
+    "bank", "cents", "columns", "currency", "dates", "decimal", "encoding", "funded", "has", "header",
+    "money_out", "name", "own_funds", "processor", "row", "signs", "skip", "usual_currency",
 )  # fmt: skip
 _Value = TypeVar("_Value")
 _Choice = TypeVar("_Choice", bound=str)
@@ -47,6 +47,7 @@ class Layout:
     own_funds: tuple[str, ...] = ()
     columns: Mapping[str, tuple[str | int, ...]] = field(default_factory=dict)
     skip: Mapping[str, re.Pattern[str]] = field(default_factory=dict)
+    funded: Mapping[str, re.Pattern[str]] = field(default_factory=dict)
 
     def fits(self, names: Sequence[str]) -> bool:
         """Return whether a row of folded names is this layout's header."""
@@ -109,9 +110,8 @@ def _layout(entry: Mapping[str, object]) -> Layout:
         money_out=tuple(word.casefold() for word in _texts(entry, "money_out")),
         own_funds=tuple(map(fold, _texts(entry, "own_funds"))),
         columns={role: _places(role, value) for role, value in _table(entry, "columns").items()},
-        skip={
-            fold(name): re.compile(str(text), re.IGNORECASE) for name, text in _table(entry, "skip").items()
-        },
+        skip=_patterns(entry, "skip"),
+        funded=_patterns(entry, "funded"),
     )
     if not (layout.header or layout.has or layout.row):
         raise ValueError("it needs header, has or row, to tell which files it is for")
@@ -134,6 +134,10 @@ def _texts(entry: Mapping[str, object], key: str) -> list[str]:
 
 def _table(entry: Mapping[str, object], key: str) -> dict[str, object]:
     return _value(entry, key, dict[str, object]())
+
+
+def _patterns(entry: Mapping[str, object], key: str) -> dict[str, re.Pattern[str]]:
+    return {fold(name): re.compile(str(text), re.IGNORECASE) for name, text in _table(entry, key).items()}
 
 
 def _choice(entry: Mapping[str, object], key: str, choices: Sequence[_Choice]) -> _Choice | None:

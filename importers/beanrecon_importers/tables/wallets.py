@@ -34,7 +34,7 @@ def apply_funding(money: RowAmounts, columns: Columns) -> None:
     wallet = _Wallet(money, columns)
     places = [at for at, role in enumerate(columns.named) if role in ("kind", "description")]
     rows = []
-    for index, funding in enumerate(columns["funding"]):
+    for index, funding in enumerate(_fundings(columns)):
         wording = [columns.cells[at][index][:_LONGEST_WORDING] for at in places]
         kind = next(filter(None, (meaning("wallets", cell) for cell in wording)), "")
         rows.append(_Row(index, wording, kind, funding))
@@ -44,6 +44,16 @@ def apply_funding(money: RowAmounts, columns: Columns) -> None:
             wallet.place(row)
     if "direction" in columns.roles:
         money.form = "directed"
+
+
+def _fundings(columns: Columns) -> Sequence[str]:
+    """Return what paid for each row. Where the layout says which rows are `funded`, the rest have none."""
+    fundings = columns["funding"]
+    for name, test in columns.table.layout.funded.items():
+        for at in columns.find([name]):
+            rows = zip(fundings, columns.cells[at], strict=True)
+            fundings = [funding if test.fullmatch(cell) else "" for funding, cell in rows]
+    return fundings
 
 
 def _find_refunded(money: RowAmounts, columns: Columns, rows: Sequence[_Row]) -> None:
