@@ -8,6 +8,7 @@ from beanrecon_importers.amounts import BLANKS, figure
 from beanrecon_importers.dates import readings
 from beanrecon_importers.model import Hints
 from beanrecon_importers.tables.amount_columns import find_amount_columns
+from beanrecon_importers.tables.cancellations import tells_accepted_from_cancelled
 from beanrecon_importers.tables.columns import Columns
 from beanrecon_importers.tables.grid import DATE_ROLES, Table
 from beanrecon_importers.words import fold, meaning
@@ -142,6 +143,7 @@ def _find_status(columns: Columns) -> None:
         at
         for at in columns.free("", "kind")
         if columns.mostly(at, lambda cell: " " not in cell and meaning("statuses", cell), 1)
+        or tells_accepted_from_cancelled(columns, at)
     ]
     columns.offer("status", named + unnamed)
 

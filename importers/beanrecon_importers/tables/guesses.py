@@ -28,14 +28,10 @@ def notes_on_guesses(parsed: ParsedTable, currency: str | None, has_tying_balanc
         titles = " and ".join(map(columns.title, places))
         yield f"No column has a known name for amounts, so they are taken from {titles}. Check the total."
     for at, role in enumerate(columns.named):
-        if role != "status" and (role not in ("", "kind") or at in columns.text):
+        if role != "status":
             continue
         counts = Counter(columns.cells[at][movement.index] for movement in parsed.rows.movements)
-        # A word that is unknown among statuses, or one for a failure where no status was expected.
-        doubted = ("",) if role == "status" else ("void",)
-        rarer = [
-            word for word, _ in counts.most_common()[1:] if word and meaning("statuses", word) in doubted
-        ]
+        rarer = [word for word, _ in counts.most_common()[1:] if word and not meaning("statuses", word)]
         if rarer:
             yield (
                 f"Rows with {', '.join(map(quoted, rarer[:3]))} in {columns.title(at)} are counted as "

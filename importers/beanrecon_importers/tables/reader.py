@@ -2,7 +2,7 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
@@ -18,6 +18,7 @@ from beanrecon_importers.balances import (
 from beanrecon_importers.date_order import day_in
 from beanrecon_importers.model import Hints, Skipped, Statement
 from beanrecon_importers.signs import SignedRows, signs_of
+from beanrecon_importers.tables.cancellations import Cancellations, Mark, find_marks
 from beanrecon_importers.tables.classification import ClassifiedRows
 from beanrecon_importers.tables.grid import Table
 from beanrecon_importers.tables.guesses import notes_on_guesses
@@ -39,8 +40,9 @@ def table_statements(table: Table, hints: Hints) -> list[Statement]:
     parsed = parse(table, hints)
     groups = _by_key(parsed, hints)
     _deduct_fees(parsed, [group.movements for group in groups.values()])
+    marks = find_marks(parsed.columns)
     for group in groups.values():
-        _settle_statuses(parsed, group)
+        _settle_statuses(parsed, group, marks, hints)
     groups = {key: group for key, group in groups.items() if not _is_empty(group)} or dict(
         [*groups.items()][:1]
     )
@@ -88,12 +90,37 @@ def _by_key(parsed: ParsedTable, hints: Hints) -> dict[Key, ClassifiedRows]:
     return groups
 
 
-def _settle_statuses(parsed: ParsedTable, rows: ClassifiedRows) -> None:
+def _settle_statuses(
+    parsed: ParsedTable, rows: ClassifiedRows, marks: Mapping[int, Mark], hints: Hints
+) -> None:
     """Post the rows that the running balance counts, whatever their status, and leave out failed ones."""
+    marked = [row for row in rows.movements if row.index in marks and row.index not in parsed.money.refunded]
+    for movement in marked:
+        movement.failed = marks[movement.index].cause
     for movement in counted_by_balance(rows.movements):
         movement.pending, movement.failed = False, ""
-    parsed.rows.left_out.update(movement.failed for movement in rows.movements if movement.failed)
+    if marked:
+        _settle_cancellations(parsed, rows, marks, hints)
+    failed = [row for row in rows.movements if row.failed and row.index not in rows.skipped]
+    parsed.rows.left_out.update(movement.failed for movement in failed)
     rows.movements = [movement for movement in rows.movements if not movement.failed]
+
+
+def _settle_cancellations(
+    parsed: ParsedTable, rows: ClassifiedRows, marks: Mapping[int, Mark], hints: Hints
+) -> None:
+    """Keep the marked rows that are refunds, and report those that may be."""
+    cancellations = Cancellations(rows.movements, marks, parsed.columns, bool(hints.liability))
+    verdicts = [
+        (row, cancellations.verdict(row)) for row in rows.movements if row.failed and row.index in marks
+    ]
+    for movement, verdict in verdicts:
+        if verdict == "movement":
+            movement.failed = ""
+        elif verdict == "unclear":
+            written = tidy(",".join(parsed.columns.table.rows[movement.index][1]))
+            doubt = marks[movement.index].doubt
+            rows.skipped[movement.index] = Skipped(movement.row, doubt, written, movement.date)
 
 
 def _is_empty(rows: ClassifiedRows) -> bool:
