@@ -1,7 +1,6 @@
 """What is missing from the input. It is said before any result, and it blocks a close."""
 
 import datetime
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import groupby
@@ -20,8 +19,6 @@ from beanrecon.store.statements import BankLine, SkippedRow, StoredStatement
 from beanrecon_importers.remedies import Give, Remedy, Run
 
 _MOST_ROWS_NAMED = _MOST_BREAKS_NAMED = 5
-# Of what a reader reports about a file, this tells a break in its balances from faults that have no day.
-_ABOUT_BALANCES = re.compile(r"\bbalance\b|\bcloses at\b")
 
 
 class Problem(NamedTuple):
@@ -92,7 +89,7 @@ def statement_problems(statement: StoredStatement, coverage: Coverage | None = N
             "Import a complete export. If {} has wrong rows, {} first.", statement.file, Run("unimport")
         )
         problem = Problem(name, "untied", *span, message, remedy, source)
-        if broken and _ABOUT_BALANCES.search(text):
+        if broken and text in statement.balance_problems:
             problem = _narrowed(problem, broken)
             if (problem.first, problem.last) != (statement.first, statement.last):
                 more = f" and {len(broken) - _MOST_BREAKS_NAMED} more" if broken[_MOST_BREAKS_NAMED:] else ""

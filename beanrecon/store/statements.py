@@ -20,6 +20,13 @@ from beanrecon.store.records import BrokenRecord, Kind, Log, Record, typed
 from beanrecon.store.wallets import WalletPurchase, describe_card_lines
 
 SKIPPED_TYPE = "recon-skipped"
+# Format 1 has no `problem-kinds`. These are from the sentences that it stored for balances that don't tie.
+_BALANCE_PROBLEMS_OF_FORMAT_1 = (
+    "The running balance on row ",
+    " and the rows come to ",
+    "the opening balance and the rows give ",
+    " in the file closes at ",
+)
 
 
 class Particulars(NamedTuple):
@@ -125,6 +132,14 @@ class StoredStatement:
     def particulars(self, line: BankLine) -> Particulars:
         """What this export says of one of its lines."""
         return self.wordings.get(line.id) or line.particulars
+
+    @property
+    def balance_problems(self) -> list[str]:
+        """Those of its problems which say that its balances don't tie."""
+        texts = self.record.rows("problems")
+        if kinds := self.record.text("problem-kinds").split():
+            return [text for text, kind in zip(texts, kinds, strict=False) if kind == "balance"]
+        return [text for text in texts if any(part in text for part in _BALANCE_PROBLEMS_OF_FORMAT_1)]
 
     @cached_property
     def line_set(self) -> frozenset[BankLine]:
@@ -235,6 +250,7 @@ def _statement(
         "encoding",
         "corrects",
         "problems",
+        "problem-kinds",
         "bank",
         "ends",
         "first-time",

@@ -9,7 +9,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 
 from beanrecon_importers.identifiers import without_false_identifiers
-from beanrecon_importers.model import Line, Statement
+from beanrecon_importers.model import BalanceProblem, Line, Statement
 
 _ONE_DAY = datetime.timedelta(days=1)
 
@@ -80,10 +80,11 @@ def _checked(part: Statement) -> Statement:
     if part.opening is not None and part.closing is not None and not problems:
         reached = part.opening + posted_total(lines)
         if reached != part.closing:
-            problems = (
+            text = (
                 f"The opening balance {part.opening:f} and the rows come to {reached:f}, but the closing "
-                f"balance is {part.closing:f}: {part.closing - reached:f} is not accounted for.",
+                f"balance is {part.closing:f}: {part.closing - reached:f} is not accounted for."
             )
+            problems = (BalanceProblem(text),)
     if start and end and start > end:
         start = end = None
     if days := [line.date for line in lines if not line.pending]:
@@ -220,7 +221,7 @@ def _breaks(parts: Sequence[Statement]) -> Iterator[str]:
             yield f"{missing} of the statement to {_last_day(following)} is missing. Download it again."
         elif both_known and one.closing != following.opening:
             kind = "page" if is_paged else "statement"
-            yield (
+            yield BalanceProblem(
                 f"One {kind} in the file closes at {one.closing:f} and the next opens at "
                 f"{following.opening:f}: a {kind} between them is missing."
             )

@@ -76,6 +76,12 @@ class Skipped:
     amount: Decimal | None = None
 
 
+class BalanceProblem(str):
+    """One of a statement's `problems` which says that its balances don't tie."""
+
+    __slots__ = ()
+
+
 class BrokenDays(NamedTuple):
     """The days on which a missing or wrong row can lie, where a running balance breaks."""
 

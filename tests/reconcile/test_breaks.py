@@ -8,6 +8,7 @@ from decimal import Decimal
 import pytest
 
 from beanrecon.core.periods import last_day, month_of
+from beanrecon_importers.model import BalanceProblem
 from tests.ledgers import BANK, txn
 
 BALANCES = "Date,Description,Amount,Balance"
@@ -142,9 +143,9 @@ def test_a_statement_stored_without_daily_balances_is_proved_up_to_its_break(led
 
 def as_in_format_1(books):
     [stored] = (books.folder / "recon" / "statements").iterdir()
-    text, removed = re.subn(r'  (day-balances|breaks): "[^"]*"\n', "", stored.read_text())
+    text, removed = re.subn(r'  (day-balances|breaks|problem-kinds): "[^"]*"\n', "", stored.read_text())
     stored.write_text(text)
-    assert removed == 2
+    assert removed == 3
 
 
 def test_a_break_is_found_whatever_the_reader_says_of_it(ledger, rows):
@@ -152,6 +153,18 @@ def test_a_break_is_found_whatever_the_reader_says_of_it(ledger, rows):
     books.statement(text_of(planted(rows, "wrong balance", in_march(rows))), header=BALANCES, code=1)
     [statement] = books.books().statements
     assert statement.breaks == [(rows[in_march(rows)][0],) * 2]
+
+
+def test_a_problems_kind_and_not_its_wording_narrows_it_to_the_break(ledger, rows, monkeypatch):
+    reported = BalanceProblem("A row is missing."), "The file was cut short before its closing balance."
+    monkeypatch.setattr("beanrecon_importers.tables.statement_balances._breaks", lambda running: reported)
+    books = books_of(ledger, rows)
+    books.statement(text_of(planted(rows, "row missing", in_march(rows))), header=BALANCES, code=1)
+    problems = books.books().problems
+    assert [[month for month in MONTHS if each.concerns(BANK, month)] for each in problems] == [
+        ["2025-03"],
+        MONTHS,
+    ]
 
 
 def without_last_row_of_march(ledger, rows, files=1):

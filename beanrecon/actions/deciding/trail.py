@@ -19,7 +19,7 @@ from beanrecon.store.records import BrokenRecord, Kind, Record
 # Fields that are listed under other names, or that are too long to list.
 _BULK = (
     "lines", "postings", "transactions", "groups", "carried", "balances", "day-balances", "notes", "answer",
-    "brought-forward", "follows", "seal", "from-hex", "breaks",
+    "brought-forward", "follows", "seal", "from-hex", "breaks", "problem-kinds",
 )  # fmt: skip
 _MOST_ROWS = 6
 _LONGEST_VALUE = 80

@@ -13,7 +13,7 @@ def import_json(plan: Plan) -> Json:
         "already_known": plan.already_known,
         "held": [row_json(None, line, line.currency) for line in plan.held],
         "doubtful": plan.doubtful,
-        "unconfirmed": [],  # every gap is in `incomplete`; the key is kept for programs that read it
+        "unconfirmed": [],  # a documented key of 0.1.0; every gap is now in `incomplete`
         "statements": [_outcome_json(plan, outcome) for outcome in plan.outcomes],
     }
 

@@ -26,7 +26,7 @@ from beanrecon.store.statements import (
     wording_row,
 )
 from beanrecon.store.wallets import WalletPurchase
-from beanrecon_importers.model import Line, Statement
+from beanrecon_importers.model import BalanceProblem, Line, Statement
 
 _IDS_A_ROW = 6
 
@@ -257,6 +257,9 @@ class Store:
             "skipped": Decimal(len(skipped)) if skipped else None,
             "corrects": " ".join(sorted({*kept, *corrected(rest, source.file, lines, skipped, tied)})),
             "problems": read.problems,
+            "problem-kinds": " ".join(
+                "balance" if isinstance(each, BalanceProblem) else "other" for each in read.problems
+            ),
             "day-balances": tuple(f"{day} {balance:f}" for day, balance in read.day_balances),
             "breaks": tuple(f"{days.first} {days.last}" for days in read.breaks),
             "voids": voids,

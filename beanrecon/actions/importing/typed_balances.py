@@ -13,6 +13,7 @@ from beanrecon.core.money import TypedBalance, money
 from beanrecon.core.periods import add_months, last_day, month_of
 from beanrecon.reconcile.bank_balances import DAY, ends_its_month
 from beanrecon.store.postings import is_opening
+from beanrecon_importers.model import BalanceProblem
 from beanrecon_importers.remedies import Give, Omit, Remedy, Run
 
 
@@ -127,5 +128,5 @@ def _closed_at(source: Source, closing: Decimal) -> Source:
         reached = statement.opening + sum(line.amount for line in source.posted)
         if reached != closing:
             problem = f"the opening balance and the rows give {money(reached)}, not {money(closing)}."
-            statement = replace(statement, problems=(problem,))
+            statement = replace(statement, problems=(BalanceProblem(problem),))
     return replace(source, statement=replace(statement, closing=closing))

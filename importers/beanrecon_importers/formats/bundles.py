@@ -148,7 +148,7 @@ def _naming_member(statement: Statement, name: str) -> Statement:
     return replace(
         statement,
         skipped=tuple(replace(row, reason=f"{row.reason} (in {quoted(name)})") for row in statement.skipped),
-        problems=tuple(f"In {quoted(name)}: {problem}" for problem in statement.problems),
+        problems=tuple(type(problem)(f"In {quoted(name)}: {problem}") for problem in statement.problems),
     )
 
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from beanrecon_importers.assembly import posted_total, with_balance_on
 from beanrecon_importers.balances import Chain, broken_days, day_balances
-from beanrecon_importers.model import Statement
+from beanrecon_importers.model import BalanceProblem, Statement
 from beanrecon_importers.tables.classification import BalanceRow
 
 
@@ -81,7 +81,8 @@ def _breaks(running: Chain) -> tuple[str, ...]:
     movement, expected = running.breaks[0]
     others = len(running.breaks) - 1
     more = f", and it breaks on {others:,} more {'row' if others == 1 else 'rows'}" if others else ""
-    return (
+    text = (
         f"The running balance on row {movement.row} is {movement.balance:f} where the rows before it come to "
-        f"{expected:f}{more}: a row is missing or wrong.",
+        f"{expected:f}{more}: a row is missing or wrong."
     )
+    return (BalanceProblem(text),)
