@@ -4,7 +4,7 @@ import dataclasses
 import datetime
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar, cast
@@ -182,7 +182,7 @@ class Books:
             for account, currency, amount in close.bank_balances()
         }
         equity = self.options["name_equity"]
-        return prove(
+        proofs = prove(
             self.coverage,
             self.groups,
             self.entries,
@@ -191,6 +191,7 @@ class Books:
             self.former_sub_accounts,
             locked,
         )
+        return [replace(each, is_liability=self.is_liability(each.account)) for each in proofs]
 
     @cached_property
     def problems(self) -> list[Problem]:

@@ -116,7 +116,7 @@ def _print_json(found: Sequence["Checklist"], support: Sequence[object]) -> None
 def _show(found: Sequence["Checklist"], support: "Table", everything: bool) -> None:
     shown = _month_to_show(found)
     say(f"Checklist for {shown.month}", bold=True)
-    for step in shown.steps:
+    for step in shown.steps if everything else shown.shown_steps:
         _show_step(step, everything)
     if support.rows:
         say()

@@ -82,7 +82,7 @@ def _print_missing_input(books: "Books", report: "Report") -> None:
         say(f"Incomplete: {problem.message} {problem.remedy}", "red")
     for error in report.errors:
         say(f"{books.place(error.source)}: {error.message}", "red")
-    for each in report.not_checked:
+    for each in report.gaps:
         say(f"Not checked, {each.check}: {each.reason}", "yellow")
         _print_entries(books, each.entries[:_LISTED])
 
@@ -100,7 +100,7 @@ def _print_findings(books: "Books", report: "Report", month: str | None, with_di
             say(f"  Dismissed by {dismissal.by} (record {dismissal.record[:8]}): {dismissal.reason}")
     summary = count(len(still_open), "open finding")
     summary += f", {len(dismissed):,} dismissed." if dismissed else "."
-    if unchecked := {each.check for each in report.not_checked}:
+    if unchecked := {each.check for each in report.gaps}:
         summary += f" {count(len(unchecked), 'check')} could not be made in full."
     say()
     say(summary, bold=True)

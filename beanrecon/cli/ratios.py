@@ -1,5 +1,6 @@
 """`beanrecon ratios`, and the options that the other reports of figures share with it."""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -66,6 +67,7 @@ def warn(caveats: Sequence[str], *, stderr: bool = False) -> None:
 @span_option
 @currency_option
 @click.option("--explain", is_flag=True, help="Show each formula's inputs, their accounts and assumed roles.")
+@click.option("--all", "everything", is_flag=True, help="Show the ratios even if the books show no business.")
 @csv_option
 @json_option
 def ratios(
@@ -74,6 +76,7 @@ def ratios(
     span: str,
     currency: str | None,
     explain: bool,
+    everything: bool,
     as_csv: bool,
     as_json: bool,
 ) -> None:
@@ -92,7 +95,12 @@ def ratios(
         click.echo(ratios_table(found).csv(), nl=False)
     else:
         warn(caveats)
-        _show(found, explain)
+        if everything or explain or totals.shows_a_business:
+            _show(found, explain)
+        else:
+            say("These ratios are for a business, and the books have no sales, cost of sales or stock.")
+            say('If an account holds sales, put recon-role: "revenue" on its open. --all shows them anyway.')
+            say(f"For where the money goes: beanrecon spending {shlex.quote(str(ledger))}")
 
 
 def _show(found: "Ratios", explain: bool) -> None:

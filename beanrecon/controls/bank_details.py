@@ -21,7 +21,8 @@ def check(inputs: Inputs) -> Results:
     """Report each unverified change, and each payment to details that are not trusted."""
     vendors = inputs.records.vendors
     if not any(vendor.details for vendor in vendors.all):
-        yield NotChecked(NAME, f"No vendor's bank details are on record. Add {VENDOR} records.")
+        reason = f"No vendor's bank details are on record. Add {VENDOR} records."
+        yield NotChecked(NAME, reason, applies=bool(vendors.all) or inputs.is_business)
         return
     for vendor in vendors.all:
         for before, record in pairwise(vendor.details):

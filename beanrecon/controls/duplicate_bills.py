@@ -42,7 +42,7 @@ def check(inputs: Inputs) -> Results:
     purchases = _Purchases(inputs)
     if not purchases.equal_bills:
         reason = "There are no bills. Give purchases invoice metadata, or book them to a payable."
-        yield NotChecked(NAME, reason)
+        yield NotChecked(NAME, reason, applies=inputs.is_business)
         return
     for equal in purchases.equal_bills.values():
         if len(equal) > 1:

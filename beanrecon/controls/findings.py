@@ -54,6 +54,7 @@ class NotChecked(NamedTuple):
     reason: str
     entries: tuple[Evidence, ...] = ()
     unreadable: bool = False  # the input is there and is faulty, as opposed to not kept in these books
+    applies: bool = True  # false if the books have nothing for the check to look at, as a household's may not
 
 
 Results = Iterator[Finding | NotChecked]
@@ -65,6 +66,11 @@ class Report(NamedTuple):
     findings: list[Finding]  # open and dismissed, by date
     not_checked: list[NotChecked]
     errors: list[LedgerError]
+
+    @property
+    def gaps(self) -> list[NotChecked]:
+        """What was not checked although it applies to these books. People are shown these."""
+        return [each for each in self.not_checked if each.applies]
 
     def open(self, month: str | None = None) -> list[Finding]:
         """The findings that nobody has dismissed, of one month or of all."""

@@ -4,6 +4,7 @@ import string
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple, cast
 
 from beancount.core import data
@@ -80,6 +81,11 @@ class Inputs:
                 if own and len(own) != 2 and (len(own) != 3 or "__automatic__" not in own):
                     metadata.append(own)
                     owners.append(entry)
+
+    @cached_property
+    def is_business(self) -> bool:
+        """Whether the books show a business, so that a check which lacks its records must say so."""
+        return self.roles.show_a_business(self.by_account)
 
     def with_metadata(self, *keys: str) -> list[BookedTransaction]:
         """The transactions that have any of these metadata keys, themselves or on a posting."""

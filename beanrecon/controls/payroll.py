@@ -67,7 +67,8 @@ def check(inputs: Inputs) -> Results:
     """Compare the pay in the books with the roster, from the roster's first day on."""
     roster = inputs.records.roster
     if not roster.employees:
-        yield NotChecked(NAME, f"There is no roster. Add {EMPLOYEE} records.")
+        applies = "employee" in inputs.metadata_keys or inputs.is_business
+        yield NotChecked(NAME, f"There is no roster. Add {EMPLOYEE} records.", applies=applies)
         return
     yield from _shared_accounts(roster)
     by_person: dict[str, list[Pay]] = defaultdict(list)

@@ -159,7 +159,8 @@ def check(inputs: Inputs) -> Results:
     """Read each charge on a company card, in the books and on the statement."""
     cards = inputs.records.cards
     if not cards:
-        yield NotChecked(NAME, f"No account is marked as a company card. Add {CARD}: TRUE to its open.")
+        reason = f"No account is marked as a company card. Add {CARD}: TRUE to its open."
+        yield NotChecked(NAME, reason, applies=inputs.is_business)
         return
     entries = inputs.posting_to(cards)
     lines = [line for line in inputs.lines if line.account in cards and line.amount < 0 and not line.report]

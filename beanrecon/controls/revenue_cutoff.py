@@ -67,9 +67,8 @@ def check(inputs: Inputs) -> Results:
                 if total < 0
             ]
     if not dated:
-        yield NotChecked(
-            NAME, "No revenue has a date of delivery. Add delivery-date or service-date metadata."
-        )
+        reason = "No revenue has a date of delivery. Add delivery-date or service-date metadata."
+        yield NotChecked(NAME, reason, applies=inputs.is_business)
     elif sales:
         yield from map(_finding, _uncorrected(sales, inputs, revenue))
 

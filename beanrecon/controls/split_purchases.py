@@ -57,7 +57,9 @@ def check(inputs: Inputs) -> Results:
     """Compare each vendor's purchases with each limit."""
     limits = inputs.records.limits
     if not limits:
-        yield NotChecked(NAME, f"No approval limit is on record. Add a {LIMIT} record.")
+        yield NotChecked(
+            NAME, f"No approval limit is on record. Add a {LIMIT} record.", applies=inputs.is_business
+        )
         return
     for (scope, currency), history in limits.items():
         # An account with a limit of its own leaves the wider one from the day that its own begins.

@@ -32,6 +32,32 @@ class ReconcilingItem(NamedTuple):
     amount: Decimal
 
 
+class Wording(NamedTuple):
+    """What a proof calls the postings that no statement has yet, and its own figures."""
+
+    money_in: str
+    money_out: str
+    money_in_caption: str
+    money_out_caption: str
+    adjusted_caption: str
+
+
+_BANK = Wording(
+    "in transit",
+    "outstanding",
+    "Plus deposits in transit",
+    "Less outstanding payments",
+    "Adjusted bank balance",
+)
+_CARD = Wording(
+    "uncleared payments",
+    "uncleared charges",
+    "Plus uncleared payments",
+    "Less uncleared charges",
+    "Adjusted statement balance",
+)
+
+
 @dataclass(frozen=True)
 class Proof:
     """One account, currency and month. Every figure is signed as a posting to the account.
@@ -54,6 +80,12 @@ class Proof:
     missing_earlier: Decimal = Decimal()  # what the bank's balance moved by without a line, in earlier months
     missing_since: str = ""  # the first of those months, each of which does not tie
     offers_opening: bool = False  # whether booking the opening difference to equity would be right
+    is_liability: bool = False  # a card or a loan
+
+    @property
+    def wording(self) -> Wording:
+        """The words for this kind of account."""
+        return _CARD if self.is_liability else _BANK
 
     @property
     def deposits_in_transit(self) -> Decimal:
@@ -100,9 +132,9 @@ class Proof:
         """The figures with their captions, in the order in which an accountant sets them out."""
         rows = [
             ("Statement balance", self.statement_balance),
-            ("Plus deposits in transit", self.deposits_in_transit),
-            ("Less outstanding payments", self.outstanding_payments),
-            ("Adjusted bank balance", self.adjusted_bank),
+            (self.wording.money_in_caption, self.deposits_in_transit),
+            (self.wording.money_out_caption, self.outstanding_payments),
+            (self.wording.adjusted_caption, self.adjusted_bank),
             ("Book balance", self.book_balance),
             ("Not yet booked", self.not_booked),
         ]

@@ -22,7 +22,12 @@ def controls_json(books: Books, report: Report, month: str | None = None) -> dic
             for source, message, _ in report.errors
         ],
         "not_checked": [
-            {"check": each.check, "reason": each.reason, "entries": _entries_json(books, each.entries)}
+            {
+                "check": each.check,
+                "reason": each.reason,
+                "applies": each.applies,
+                "entries": _entries_json(books, each.entries),
+            }
             for each in report.not_checked
         ],
         "findings": [_finding_json(books, each) for each in findings if not each.dismissal],

@@ -158,8 +158,8 @@ class Support:
                 yield key, _Evidence(Basis.NONE, None, "No statement gives a balance in this month.")
                 continue
             items = (
-                ("in transit", proof.deposits_in_transit),
-                ("outstanding", proof.outstanding_payments),
+                (proof.wording.money_in, proof.deposits_in_transit),
+                (proof.wording.money_out, proof.outstanding_payments),
                 ("not booked", -proof.not_booked),
                 (f"missing since {proof.missing_since}", -proof.missing_earlier),
             )

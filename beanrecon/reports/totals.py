@@ -75,6 +75,13 @@ class Totals:
         first, last = min(self.by_month, default="9"), max(self.by_month, default="0")
         return [month for month in period.months if first <= month <= last]
 
+    @property
+    def shows_a_business(self) -> bool:
+        """Whether the accounts that have postings are those of a business."""
+        return self.roles.show_a_business(
+            {each.account for entry in self.transactions for each in entry.postings}
+        )
+
     def has(self, wanted: RoleFilter) -> bool:
         """Whether any account has a wanted role."""
         return any(map(wanted, self.roles.values()))

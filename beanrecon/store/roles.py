@@ -74,6 +74,11 @@ _BY_NAME = {
         ("other-expense", "fx|(exchange|currency) (loss(es)?|differences?)|disposals?"),
     ),
 }
+_TRADE = "sales|revenues?|services?|consulting|freelanc\\w*|contracting|clients?|customers?|business|shop"
+_PERSONAL = (
+    "salary|salaries|wages?|pay|paychecks?|payroll|job|employer|employment|bonus|pensions?|retirement"
+    "|benefits?|social security|allowance|stipend|gifts?|cash ?back|gehalt|lohn|rente|salaire|salario|salaris"
+)
 
 
 class Role(NamedTuple):
@@ -130,6 +135,27 @@ class Roles(dict[str, Role]):
             for account, role in self.items()
             if role.name == "cash" or (role.kind == "assets" and role.source == "type")
         }
+
+    def show_a_business(self, used: Iterable[str]) -> bool:
+        """Whether the accounts that have postings are those of a business, or include one.
+
+        Sales, their cost or stock say so. Failing those, books with personal income are a household's, and so
+        are those with no sign of either.
+        """
+        roles = {account: self[account] for account in used}
+        revenue = {
+            name_in_words(account.partition(":")[2]): role
+            for account, role in roles.items()
+            if role.name == "revenue"
+        }
+        personal = {words for words in revenue if re.search(rf"\b({_PERSONAL})\b", words)}
+        if any(role.name in ("cogs", "inventory") for role in roles.values()) or any(
+            not role.assumed or (words not in personal and re.search(rf"\b({_TRADE})\b", words))
+            for words, role in revenue.items()
+        ):
+            return True
+        signs = ("revenue", "receivable", "payable", "payroll")
+        return not personal and any(role.name in signs for role in roles.values())
 
     def _kind(self, account: str) -> str:
         # The parser reports an unknown root. Calling it equity keeps it out of every other total.

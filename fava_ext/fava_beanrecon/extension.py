@@ -22,6 +22,7 @@ from fava_beanrecon import guards, rules, uploads
 from fava_beanrecon.actions import ANSWERING_ACTIONS, action_named, drafted_rule
 from fava_beanrecon.downloads import packet_file
 from fava_beanrecon.editor import editor_status
+from fava_beanrecon.navigation import Navigation
 from fava_beanrecon.page import Page
 from fava_beanrecon.reloading import Snapshots
 from fava_beanrecon.rendering import render
@@ -50,6 +51,7 @@ class Recon(FavaExtensionBase):
     def __init__(self, ledger: FavaLedger, config: str | None = None) -> None:
         super().__init__(ledger, config)
         self.snapshots = Snapshots(ledger, self._is_own_request)
+        self._navigation = Navigation()
         for script in _SCRIPTS.glob("*.js"):
             self.endpoints[script.name, "GET"] = partial(_send_script, script)
 
@@ -146,7 +148,7 @@ class Recon(FavaExtensionBase):
             return response
 
     def _page(self, snapshot: Snapshot) -> Page:
-        return Page(self.ledger, snapshot, self.name)
+        return Page(self.ledger, snapshot, self.name, self._navigation.empty_views(snapshot.books))
 
     def _is_own_request(self) -> bool:
         """Whether the request is for this extension, or one that Fava's frame makes around any page."""

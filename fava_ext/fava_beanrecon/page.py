@@ -2,7 +2,7 @@
 
 import datetime
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Generic, TypeVar
@@ -42,7 +42,10 @@ class Slice(Generic[_T]):
 class Page:
     """One request for a view."""
 
-    def __init__(self, ledger: FavaLedger, snapshot: Snapshot, extension: str) -> None:
+    def __init__(
+        self, ledger: FavaLedger, snapshot: Snapshot, extension: str, empty_views: Container[str]
+    ) -> None:
+        self.empty_views = empty_views
         self._ledger, self.snapshot, self.books = ledger, snapshot, snapshot.books
         self.args = {key: value for key, value in request.args.items() if value and key not in _FETCHING}
         # A large ledger's first list comes without suggestions, and the browser then asks for them.

@@ -13,6 +13,7 @@ from beanrecon.core.periods import add_months, last_day, month_of, parse_month
 from beanrecon.core.settings import ManualStep
 from beanrecon.core.text import count
 from beanrecon.reconcile.closed_months import ClosedMonthError
+from beanrecon.reports.usage import usage_of
 from beanrecon.store.records import BrokenRecord, Kind, Record, Value
 from beanrecon_importers.remedies import Remedy
 
@@ -30,10 +31,11 @@ def checklists(books: Books, months: Sequence[str]) -> list[Checklist]:
 
 def month_checklist(context: CloseContext, month: str) -> Checklist:
     """One month's checklist, from a context that may be shared with other months."""
+    is_business = usage_of(context.books).is_business
     if close := context.books.closed.get(month):
         # Later events, such as a cheque going stale, belong to later months: show what was true at the close.
         return Checklist(
-            month, True, [_lock_step(context, month, close.record), *_stored_steps(close.record)]
+            month, True, [_lock_step(context, month, close.record), *_stored_steps(close.record)], is_business
         )
     sign_offs = SignOffs(context, month)
     steps = [
@@ -41,7 +43,7 @@ def month_checklist(context: CloseContext, month: str) -> Checklist:
         *map(sign_offs.manual_step, context.settings.steps),
         *(Step(name, title, *check(context, month)) for name, title, check in ADVICE),
     ]
-    return Checklist(month, False, [sign_offs.apply_waivers(step) for step in steps])
+    return Checklist(month, False, [sign_offs.apply_waivers(step) for step in steps], is_business)
 
 
 def stored_fields(found: Checklist) -> dict[str, Value]:

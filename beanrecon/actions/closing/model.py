@@ -10,6 +10,7 @@ from typing import NamedTuple
 from beancount.core import data
 
 from beanrecon.actions.booking import queue
+from beanrecon.actions.booking.queue_log import QueueItem
 from beanrecon.books import Books
 from beanrecon.controls.findings import Report
 from beanrecon.core.ids import digest
@@ -78,6 +79,9 @@ class Step:
         return [each for each in self.evidence if each.text not in self.detail]
 
 
+_OPTIONAL_STEPS = ("approvals", "suspense", "depreciation", "overdue")
+
+
 @dataclass(frozen=True, slots=True)
 class Checklist:
     """A month's steps. For a locked month they are those recorded at the close, after one for the lock."""
@@ -85,6 +89,16 @@ class Checklist:
     month: str
     locked: bool
     steps: Sequence[Step] = field(repr=False)
+    is_business: bool = True
+
+    @property
+    def shown_steps(self) -> list[Step]:
+        """The steps for people to read. A household is spared those that its books have nothing for."""
+        return [
+            step
+            for step in self.steps
+            if self.is_business or step.status != Status.NOT_APPLICABLE or step.id not in _OPTIONAL_STEPS
+        ]
 
     @property
     def blocking(self) -> list[Step]:
@@ -132,7 +146,7 @@ class CloseContext:
         return [group for group in self.books.groups if group.review]
 
     @cached_property
-    def proposals(self) -> list[queue.QueueItem]:
+    def proposals(self) -> list[QueueItem]:
         """The items of the approval queue."""
         return queue.items(self.books)
 

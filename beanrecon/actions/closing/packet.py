@@ -86,6 +86,18 @@ class Packet:
         return headline, " ".join(facts)
 
     @property
+    def shown_tables(self) -> dict[str, Table]:
+        """The tables of the page and the workbook. A household gets no ratios or empty business tables."""
+        if self.checklists[-1].is_business:
+            return self.tables
+        optional = ("aged-receivables", "aged-payables", "findings")
+        return {
+            name: table
+            for name, table in self.tables.items()
+            if name != "ratios" and (name not in optional or table.rows or table.notes)
+        }
+
+    @property
     def last_proofs(self) -> list[Proof]:
         """Each account's last proof in the period."""
         return _last_proofs(self.proofs)
@@ -194,8 +206,8 @@ def _outstanding(proofs: Sequence[Proof]) -> Table:
     rows = []
     for proof in proofs:
         kinds = {
-            "in transit": proof.in_transit,
-            "outstanding": proof.outstanding,
+            proof.wording.money_in: proof.in_transit,
+            proof.wording.money_out: proof.outstanding,
             "not booked": proof.unbooked,
         }
         for kind, items in kinds.items():
@@ -261,7 +273,7 @@ def _findings(context: CloseContext, period: Period) -> Table:
         for month in period.months
         for each in context.controls.of_month(month)
     ]
-    notes = [f"Not checked ({each.check}): {each.reason}" for each in context.controls.not_checked]
+    notes = [f"Not checked ({each.check}): {each.reason}" for each in context.controls.gaps]
     return Table(
         "findings", "Control findings", ("Date", "Check", "Finding", "Dismissed by", "Why"), rows, notes
     )

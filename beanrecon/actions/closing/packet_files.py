@@ -73,11 +73,11 @@ def packet_workbook(found: Packet) -> bytes:
         *(("Incomplete", text) for text in found.caveats),
         (None, None),
         HeadingRow(("Sheet", "Contents")),
-        *((sheet_name(table), table.title) for table in found.tables.values()),
+        *((sheet_name(table), table.title) for table in found.shown_tables.values()),
     ]
     summary = Table("summary", "Summary", ("Books", found.title), rows)
     with paused_gc():
-        return workbook([summary, *found.tables.values()], f"{found.title}: {period.label}", period.end)
+        return workbook([summary, *found.shown_tables.values()], f"{found.title}: {period.label}", period.end)
 
 
 def _in_one_currency(table: Table) -> tuple[Table, str]:

@@ -181,13 +181,11 @@ def controls(context: CloseContext, month: str) -> Outcome:
             )
         else:
             evidence.append(context.evidence(text, place, blocker=finding.id))
-    unchecked = [check for check in CONTROLS if any(each.check == check for each in report.not_checked)]
+    unchecked = [check for check in CONTROLS if any(each.check == check for each in report.gaps)]
     still_open = len(report.open(month))
     detail = f"{count(still_open, 'open finding')}, {len(evidence) - still_open} dismissed."
     detail += f" Not checked, or only in part: {', '.join(unchecked)}." if unchecked else ""
-    evidence += [
-        context.evidence(f"Not checked ({each.check}): {each.reason}") for each in report.not_checked
-    ]
+    evidence += [context.evidence(f"Not checked ({each.check}): {each.reason}") for each in report.gaps]
     if not still_open:
         return Outcome(Status.PASS, detail, evidence)
     remedy = Remedy(

@@ -28,7 +28,8 @@ VIEWS: dict[str, tuple[str, Callable[[Page], dict[str, object]]]] = {
 def render_view(page: Page) -> Markup:
     """The view that the address names, or why it can't be shown."""
     view = page.args.get("view", "overview")
-    frame = {"page": page, "view": view, "tabs": {name: title for name, (title, _) in VIEWS.items()}}
+    tabs = {name: title for name, (title, _) in VIEWS.items() if name == view or name not in page.empty_views}
+    frame = {"page": page, "view": view, "tabs": tabs}
     # A collection walks the whole of a large ledger, which takes longer than any view.
     with paused_gc():
         try:

@@ -86,7 +86,8 @@ def close(page: Page) -> dict[str, object]:
 def _together(page: Page, months: Sequence[str], still_open: Sequence[str]) -> dict[str, object]:
     """The steps of months that are to be locked together, and how many of those months are ready."""
     found = checklists(page.books, months)
-    steps = [_shared_step(step.id, found) for step in found[-1].steps]
+    shown = {step.id for each in found for step in each.shown_steps}
+    steps = [_shared_step(step.id, found) for step in found[-1].steps if step.id in shown]
     blocked = [each.month for each in found if not each.ready]
     return {
         "together": months,

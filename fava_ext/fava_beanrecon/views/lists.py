@@ -31,6 +31,7 @@ def controls(page: Page) -> dict[str, object]:
     report = page.snapshot.close_context.controls
     findings = [each for each in report.of_month(page.month) if page.in_time(each.date)]
     found = [each for each in findings if not each.dismissal]
+    idle = {each.check for each in report.not_checked if not each.applies}
     return {
         "titles": {name: control.title for name, control in CONTROLS.items()},
         "shown": page.slice(found, 25),
@@ -38,9 +39,10 @@ def controls(page: Page) -> dict[str, object]:
         "checks": {
             name: (
                 sum(each.check == name for each in found),
-                [each for each in report.not_checked if each.check == name],
+                [each for each in report.gaps if each.check == name],
             )
             for name in CONTROLS
+            if name not in idle
         },
     }
 
