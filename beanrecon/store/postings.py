@@ -3,7 +3,6 @@
 import datetime
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
 
@@ -30,16 +29,57 @@ _OPENING_WORDS = ("opening", "öffnung", "ouverture", "apertura", "anfangsbest",
 _WORDS_BESIDE_BALANCE = ("initial", "starting", "beginning", "closing")
 
 
-@dataclass(slots=True, eq=False, kw_only=True)
 class Posting(Row):
     """One posting to a reconciled account, or a transaction's net posting to it and its sub-accounts."""
 
-    account: str
-    currency: str
-    entry: data.Transaction
-    index: int  # into the entry's postings
-    netted: Sequence[int] = ()  # the indexes of all its postings, where sub-accounts are involved
-    pin: object = None
+    __slots__ = ("account", "currency", "entry", "index", "netted", "pin")
+
+    def __init__(self, entry: data.Transaction, index: int, numbering: Numbering) -> None:
+        """Its id comes from all that the matcher sees, so equal ids mean equal rows."""
+        entry_meta, day, _, payee, narration, _, links, postings = entry
+        account, units, _, _, _, meta = postings[index]
+        assert units is not None and units.number is not None
+        number, currency = units.number, units.currency
+        self.account, self.currency, self.entry = account, currency, entry
+        self.index = index  # into the entry's postings
+        self.netted: Sequence[int] = ()  # the indexes of all its postings, where sub-accounts are involved
+        self.pin: object = None
+        self.date, self.amount = day, number
+        self.text = narration = narration or ""
+        self.payee = payee = payee or ""
+        self.cheque = self.payout = ""
+        self.purchased = self.gross = None
+        self.references = ()
+        if len(postings) == 2:
+            other = postings[1 - index]
+            self.others, others = _other_accounts(account, other.account)
+            self.foreign = other.units is not None and other.units.currency != currency
+        else:
+            self.others, others = _other_accounts(account, *[each.account for each in postings])
+            self.foreign = any(each.units and each.units.currency != currency for each in postings)
+        content = (
+            f"{account}\n{day_text(day)}\n{number.normalize()!s}\n{currency}\n{payee}\n{narration}\n{others}"
+        )
+        if (
+            links
+            or self.foreign
+            or not EVIDENCE_KEYS.isdisjoint(entry_meta)
+            or (meta and not EVIDENCE_KEYS.isdisjoint(meta))
+        ):
+            self._add_evidence(entry_meta | (meta or {}))
+            content += f"\n{self.cheque}\n{self.references}\n{self.pin}\n{self.foreign}"
+        self.id = numbering.next_id(content)
+
+    def _add_evidence(self, meta: Mapping[str, object]) -> None:
+        cheques, references = [], set(self.entry.links or ())
+        for key, value in meta.items():
+            if key in CHEQUE_KEYS and value is not None:
+                cheques.append(str(value))
+            if key in _REFERENCE_KEYS and value is not None:
+                references.add(str(value))
+        self.cheque, self.references = min(cheques) if cheques else "", tuple(sorted(references))
+        self.payout = str(meta.get("payout") or "")
+        self.pin = meta.get(PIN)
 
     @property
     def indexes(self) -> Sequence[int]:
@@ -58,7 +98,7 @@ def is_opening(entry: data.Transaction, equity: str) -> bool:
     if entry.flag in _OPENING_FLAGS or entry.meta.get(OPENING):
         return True
     for posting in entry.postings:
-        if posting.account[0] == equity[0] and is_opening_account(posting.account, equity):
+        if equity in posting.account and is_opening_account(posting.account, equity):
             return True
     return False
 
@@ -105,7 +145,7 @@ def read_postings(
             if (entry.date >= since[posting.account] or _has_pin(entry, index)) and not is_opening(
                 entry, equity
             ):
-                rows.append(posting_row(entry, index, numbering))
+                rows.append(Posting(entry, index, numbering))
     return rows
 
 
@@ -144,41 +184,9 @@ def _net_rows(
             assert posting.units is not None
             net = posting._replace(account=parent, units=posting.units._replace(number=total))
             others = [each for at, each in enumerate(entry.postings) if at not in indexes]
-            row = posting_row(entry._replace(postings=[net, *others]), 0, numbering)
+            row = Posting(entry._replace(postings=[net, *others]), 0, numbering)
             row.entry, row.index, row.netted = entry, main, part
             yield row
-
-
-def posting_row(entry: data.Transaction, index: int, numbering: Numbering) -> Posting:
-    """The row for one posting. Its id comes from all that the matcher sees, so equal ids mean equal rows."""
-    entry_meta, day, _, payee, narration, _, links, postings = entry
-    account, units, _, _, _, meta = postings[index]
-    assert units is not None and units.number is not None
-    number, currency, payee, narration = units.number, units.currency, payee or "", narration or ""
-    if len(postings) == 2:
-        other = postings[1 - index]
-        others, spelled = _other_accounts(account, other.account)
-        foreign = other.units is not None and other.units.currency != currency
-    else:
-        others, spelled = _other_accounts(account, *[each.account for each in postings])
-        foreign = any(each.units and each.units.currency != currency for each in postings)
-    row = Posting(
-        "", day, number, narration, payee, account=account, currency=currency, entry=entry, index=index
-    )
-    row.others, row.foreign = others, foreign
-    content = (
-        f"{account}\n{day_text(day)}\n{number.normalize()!s}\n{currency}\n{payee}\n{narration}\n{spelled}"
-    )
-    if (
-        links
-        or foreign
-        or not EVIDENCE_KEYS.isdisjoint(entry_meta)
-        or (meta and not EVIDENCE_KEYS.isdisjoint(meta))
-    ):
-        _add_evidence(row, entry_meta | (meta or {}))
-        content += f"\n{row.cheque}\n{row.references}\n{row.pin}\n{foreign}"
-    row.id = numbering.next_id(content)
-    return row
 
 
 @lru_cache(maxsize=4096)
@@ -186,15 +194,3 @@ def _other_accounts(own: str, *accounts: str) -> tuple[tuple[str, ...], str]:
     """The other accounts in order, and as text. Rows with the same ones share the tuple."""
     others = tuple(sorted(set(accounts) - {own}))
     return others, str(others)
-
-
-def _add_evidence(row: Posting, meta: Mapping[str, object]) -> None:
-    cheques, references = [], set(row.entry.links or ())
-    for key, value in meta.items():
-        if key in CHEQUE_KEYS and value is not None:
-            cheques.append(str(value))
-        if key in _REFERENCE_KEYS and value is not None:
-            references.add(str(value))
-    row.cheque, row.references = min(cheques) if cheques else "", tuple(sorted(references))
-    row.payout = str(meta.get("payout") or "")
-    row.pin = meta.get(PIN)
