@@ -13,6 +13,9 @@ __plugins__ = ("_plugin",)
 def _plugin(
     entries: "data.Directives", options: "Options", config: str | None = None
 ) -> "tuple[data.Directives, list[data.BeancountError]]":
-    from beanrecon.plugin import run  # not above, so that commands that load no ledger start quickly
+    from beanrecon_importers.garbage import paused_gc
 
-    return run(entries, options, config)
+    with paused_gc():
+        from beanrecon.plugin import run  # not above, so that commands that load no ledger start quickly
+
+        return run(entries, options, config)

@@ -17,7 +17,6 @@ from beanrecon.reconcile.shapes import lines_of, postings_of
 from beanrecon.store.loading import Options, has_other_plugins
 from beanrecon.store.postings import Posting
 from beanrecon.store.roles import role_errors
-from beanrecon_importers.garbage import paused_gc
 
 _BUCKETS = {bucket: bucket.value for bucket in Bucket}
 _make = tuple.__new__  # a named tuple from its fields, without the Python call that its class would make
@@ -42,21 +41,20 @@ def run(
             entries = with_placeholder_notes(entries, accounts)
     if not is_last:
         return entries, []
-    with paused_gc():
-        books = read_books(entries, dict(options), config)  # a copy, so that the result makes no cycle
-        options[PluginResult.KEY] = PluginResult(books)
-        controls = books.controls
-        errors: list[data.BeancountError] = [
-            *books.errors,
-            *controls.errors,
-            *_settings_errors(books),
-            *_closed_month_errors(books),
-            *unincluded_seals(books.path, books.folder, books.format, options["include"]),
-        ]
-        if books.config.strict:
-            errors += _open_items(books)
-            errors += [OpenItem.at(*strict_message(finding)) for finding in controls.open()]
-        annotated = with_findings(_with_review_metadata(books), controls.open())
+    books = read_books(entries, dict(options), config)  # a copy, so that the result makes no cycle
+    options[PluginResult.KEY] = PluginResult(books)
+    controls = books.controls
+    errors: list[data.BeancountError] = [
+        *books.errors,
+        *controls.errors,
+        *_settings_errors(books),
+        *_closed_month_errors(books),
+        *unincluded_seals(books.path, books.folder, books.format, options["include"]),
+    ]
+    if books.config.strict:
+        errors += _open_items(books)
+        errors += [OpenItem.at(*strict_message(finding)) for finding in controls.open()]
+    annotated = with_findings(_with_review_metadata(books), controls.open())
     return annotated, [_printable(error) for error in errors]
 
 

@@ -2,8 +2,7 @@
 
 import datetime
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from decimal import Decimal
 from functools import cached_property
 from itertools import groupby, pairwise
@@ -11,7 +10,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from beanrecon.core.periods import last_day, month_of
-from beanrecon.store.statements import BankLine, StoredStatement
+from beanrecon.store.statements import DatedLines, StoredStatement
 
 DAY = datetime.timedelta(days=1)
 FIRST_WEEK = datetime.timedelta(days=7)  # of a month
@@ -38,43 +37,17 @@ class Days(NamedTuple):
         return self.first <= last and first <= self.last
 
 
-class DatedLines:
-    """Statement lines by date. Each range excludes its first day and includes its last."""
-
-    def __init__(self, lines: Iterable[BankLine]) -> None:
-        self._lines = sorted(lines, key=attrgetter("date"))
-        self._days = [line.date for line in self._lines]
-
-    def between(self, after: datetime.date, through: datetime.date) -> Sequence[BankLine]:
-        """The lines of a range of days."""
-        return self._lines[bisect_right(self._days, after) : bisect_right(self._days, through)]
-
-    def change(self, start: datetime.date, end: datetime.date) -> Decimal:
-        """The balance at the end of `end` less that at the end of `start`, whichever is the earlier."""
-        days, totals = self._day_totals
-        return totals[bisect_right(days, end)] - totals[bisect_right(days, start)]
-
-    @cached_property
-    def _day_totals(self) -> tuple[list[datetime.date], list[Decimal]]:
-        """The days that have lines, and the running total before the first and after each."""
-        days, totals = [], [Decimal()]
-        for day, lines in groupby(self._lines, attrgetter("date")):
-            days.append(day)
-            totals.append(sum(map(attrgetter("amount"), lines), totals[-1]))
-        return days, totals
-
-
 class BankBalance(NamedTuple):
     """The bank's own figure for the end of a day."""
 
     day: datetime.date
     amount: Decimal
-    source: "StatementBalances | None"  # None if a person entered it
+    source: StoredStatement | None  # None if a person entered it
 
     @property
     def is_opening(self) -> bool:
         """Whether it is the balance before a statement's first line."""
-        return self.source is not None and self.day < self.source.statement.first
+        return self.source is not None and self.day < self.source.first
 
 
 class Break(NamedTuple):
@@ -92,10 +65,10 @@ class StatementBalances:
     def __init__(self, statement: StoredStatement) -> None:
         self.statement = statement
 
-    @cached_property
+    @property
     def lines(self) -> DatedLines:
         """Its lines by date."""
-        return DatedLines(self.statement.lines)
+        return self.statement.dated_lines
 
     @cached_property
     def balances(self) -> list[BankBalance]:
@@ -106,7 +79,7 @@ class StatementBalances:
             found[statement.first - DAY] = statement.opening
         if statement.closing is not None and not statement.lacks_last_page:
             found[statement.last] = statement.closing
-        return [BankBalance(day, amount, self) for day, amount in sorted(found.items())]
+        return [BankBalance(day, amount, statement) for day, amount in sorted(found.items())]
 
     @cached_property
     def breaks(self) -> list[Break]:

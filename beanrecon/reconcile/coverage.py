@@ -17,7 +17,6 @@ from beanrecon.reconcile.bank_balances import (
     FIRST_WEEK,
     BankBalance,
     Break,
-    DatedLines,
     Days,
     StatementBalances,
     ends_its_month,
@@ -28,7 +27,7 @@ from beanrecon.reconcile.pages import is_page, join_pages
 from beanrecon.store.balances import EnteredBalance
 from beanrecon.store.records import Kind, Log
 from beanrecon.store.settings import AccountSettings
-from beanrecon.store.statements import BankLine, StoredStatement
+from beanrecon.store.statements import BankLine, DatedLines, StoredStatement
 
 _DAY_OF = attrgetter("day")
 
@@ -164,13 +163,9 @@ class Coverage:
             part = gap._replace(first=first, last=last, after=gap.after if last == gap.last else None)
             before = _latest(self._all_balances, first - DAY)
             after = _earliest(self._all_balances, last)
-            if after and after.source and after.source.statement is gap.before:  # the gap has no days
+            if after and after.source and after.source is gap.before:  # the gap has no days
                 after = _earliest(
-                    [
-                        each
-                        for each in self._all_balances
-                        if each.source and each.source.statement is gap.after
-                    ],
+                    [each for each in self._all_balances if each.source and each.source is gap.after],
                     last,
                 )
             if before is None or after is None:
@@ -235,7 +230,7 @@ class Coverage:
         if entered := self._entered_for(day):
             return self._worked_to(entered, day)
         for source in self._covering(day):
-            is_whole = all(each.after.source is not source for each in breaks)
+            is_whole = all(each.after.source is not source.statement for each in breaks)
             states_end = source.statement.end or source.statement.last > day
             if is_whole and states_end and (basis := self._basis([source.balances], day)):
                 return self._worked_to(basis, day)
@@ -248,7 +243,7 @@ class Coverage:
         """Whether other files have the lines that one statement lacks between two balances."""
         assert found.before.source is not None
         since = min(found.before.day, found.days.first - DAY)
-        own = found.before.source.lines.change(since, found.after.day)
+        own = found.before.source.dated_lines.change(since, found.after.day)
         return self.dated_lines.change(since, found.after.day) - own == found.missing
 
     def days_in_doubt(self, found: Break) -> Days:
@@ -409,31 +404,30 @@ class Coverage:
 
         Within its statement only that statement's lines count: another export may list them otherwise.
         """
-        source = balance.source
-        if source is None:
+        statement = balance.source
+        if statement is None:
             return balance.amount + self.dated_lines.change(balance.day, day)
-        amount, statement = balance.amount + source.lines.change(balance.day, day), source.statement
+        amount = balance.amount + statement.dated_lines.change(balance.day, day)
         if own_lines_only:
             return amount
         if day < statement.first:
             earlier = self.dated_lines.between(day, statement.first)
             return amount - _total(line for line in earlier if line not in statement.line_set)
         if day >= statement.last:
-            return (
-                amount + _total(self._rest_of_last_day(source)) + self.dated_lines.change(statement.last, day)
-            )
+            rest = _total(self._rest_of_last_day(statement))
+            return amount + rest + self.dated_lines.change(statement.last, day)
         return amount
 
-    def _rest_of_last_day(self, source: StatementBalances) -> set[BankLine]:
+    def _rest_of_last_day(self, statement: StoredStatement) -> set[BankLine]:
         """The lines that the next export adds to the day on which a statement was downloaded."""
-        last = source.statement.last
+        last = statement.last
         following = (
             each
             for each in self.statements
-            if each.first == last and (last < each.last or chains(source.statement, each))
+            if each.first == last and (last < each.last or chains(statement, each))
         )
         listed = {line for each in following for line in each.between(last, last)}
-        return listed.intersection(self.dated_lines.between(last - DAY, last)) - source.statement.line_set
+        return listed.intersection(self.dated_lines.between(last - DAY, last)) - statement.line_set
 
 
 def _reach(statement: StoredStatement) -> tuple[datetime.date, int, int]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from functools import cached_property
+from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -87,6 +88,32 @@ def source_of(directive: data.Meta, offset: int) -> data.Meta:
     return {"filename": directive["filename"], "lineno": directive["lineno"] + offset}
 
 
+class DatedLines:
+    """Statement lines by date. Each range excludes its first day and includes its last."""
+
+    def __init__(self, lines: Iterable[BankLine]) -> None:
+        self._lines = sorted(lines, key=attrgetter("date"))
+        self._days = [line.date for line in self._lines]
+
+    def between(self, after: datetime.date, through: datetime.date) -> Sequence[BankLine]:
+        """The lines of a range of days."""
+        return self._lines[bisect_right(self._days, after) : bisect_right(self._days, through)]
+
+    def change(self, start: datetime.date, end: datetime.date) -> Decimal:
+        """The balance at the end of `end` less that at the end of `start`, whichever is the earlier."""
+        days, totals = self._day_totals
+        return totals[bisect_right(days, end)] - totals[bisect_right(days, start)]
+
+    @cached_property
+    def _day_totals(self) -> tuple[list[datetime.date], list[Decimal]]:
+        """The days that have lines, and the running total before the first and after each."""
+        days, totals = [], [Decimal()]
+        for day, lines in groupby(self._lines, attrgetter("date")):
+            days.append(day)
+            totals.append(sum(map(attrgetter("amount"), lines), totals[-1]))
+        return days, totals
+
+
 class SkippedRow(NamedTuple):
     """A row of a statement file that could not be read."""
 
@@ -140,6 +167,11 @@ class StoredStatement:
         if kinds := self.record.text("problem-kinds").split():
             return [text for text, kind in zip(texts, kinds, strict=False) if kind == "balance"]
         return [text for text in texts if any(part in text for part in _BALANCE_PROBLEMS_OF_FORMAT_1)]
+
+    @cached_property
+    def dated_lines(self) -> DatedLines:
+        """Its lines, for sums over a range of days."""
+        return DatedLines(self.lines)
 
     @cached_property
     def line_set(self) -> frozenset[BankLine]:
