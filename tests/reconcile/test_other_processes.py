@@ -9,7 +9,7 @@ import weakref
 import pytest
 from beancount import loader
 
-from beanrecon.books import PluginResult, books_of
+from beanrecon.books import PluginResult, books_of, load_books
 from tests.ledgers import txn
 
 
@@ -35,6 +35,16 @@ def test_the_books_are_freed_with_the_load(path):
     del loaded
     gc.collect()
     assert books() is None
+
+
+def test_statements_are_freed_without_waiting_for_the_collector(ledger):
+    made = ledger(txn("2026-03-01", "Rent", -1200))
+    made.statement("2026-03-01,RENT,-1200.00", "--closing-balance", "-1200.00")
+    books = load_books(made.path)
+    assert [proof.month for proof in books.proofs] == ["2026-03"]
+    statement = weakref.ref(books.statements[0])
+    del books
+    assert statement() is None
 
 
 def test_a_front_end_takes_over_the_plugins_groups(path):
