@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 _ACTIONS = {
     "list": (),
     "show": (),
-    "open": ("to", "note", "account", "again"),
-    "redraft": ("to", "note", "account"),
+    "open": ("to", "note", "account", "open", "again"),
+    "redraft": ("to", "note", "account", "open"),
     "approve": ("digest", "why"),
     "reject": ("why",),
     "reply": ("eml", "text"),
@@ -34,6 +34,7 @@ class _Given(NamedTuple):
     to: str
     note: str | None
     account: str
+    open: bool
     again: bool
     digest: str
     eml: Path | None
@@ -58,7 +59,13 @@ class _Given(NamedTuple):
 @click.argument("target", metavar="[ID]", default="")
 @click.option("--to", default="", metavar="ADDRESS", help="The counterparty's mail address.")
 @click.option("--note", metavar="TEXT", help="A paragraph of your own for the draft.")
-@click.option("--account", default="", metavar="ACCOUNT", help="Where a confirmed amount is booked.")
+@click.option(
+    "--account",
+    default="",
+    metavar="ACCOUNT",
+    help="Where a confirmed amount is booked, or a rest written off.",
+)
+@click.option("--open", is_flag=True, help="Open that account if the ledger doesn't.")
 @click.option("--again", is_flag=True, help="Ask anew about a case whose enquiry has ended.")
 @click.option("--digest", default="", metavar="DIGEST", help="The digest shown with the draft that you read.")
 @click.option("--eml", type=FILE, help="The reply, saved from your mail client.")
@@ -161,7 +168,13 @@ def _carry_out(
     if action == "open":
         case, note = drafting.find_case(books, target), given.note or ""
         name, change = drafting.open_enquiry(
-            books, case, given.to, note=note, account=given.account, again=given.again
+            books,
+            case,
+            given.to,
+            note=note,
+            account=given.account,
+            open_account=given.open,
+            again=given.again,
         )
         writer.commit(change)
         return name, "Drafted." if change else "This case has an enquiry already; nothing was changed."
@@ -175,7 +188,9 @@ def _carry_out(
     if reply:
         change, done = replies.file_reply(books, found, reply).change, "Filed the reply."
     elif action == "redraft":
-        change = drafting.redraft(books, found, given.to, note=given.note, account=given.account)
+        change = drafting.redraft(
+            books, found, given.to, note=given.note, account=given.account, open_account=given.open
+        )
         done = "Drafted again."
     elif action == "reject":
         change, done = drafting.reject(found, given.why), "Rejected."

@@ -18,10 +18,13 @@ class PostingName(NamedTuple):
     key: Key
     wording: tuple[str, ...]  # payee, narration, links and other accounts
     among: int  # how many postings had that key
+    nth: int = 1  # which of the postings that are worded the same too, where that matters
 
     def __str__(self) -> str:
         day, account, amount, currency = self.key
-        return " | ".join((f"{day} {account} {amount:f} {currency}", *self.wording, f"1 of {self.among}"))
+        return " | ".join(
+            (f"{day} {account} {amount:f} {currency}", *self.wording, f"{self.nth} of {self.among}")
+        )
 
 
 def read_name(text: str, renames: Mapping[str, str]) -> PostingName:
@@ -31,7 +34,8 @@ def read_name(text: str, renames: Mapping[str, str]) -> PostingName:
         day, account, amount, currency = head.split()
         key = datetime.date.fromisoformat(day), renames[account], Decimal(amount), currency
         others = " ".join(sorted(renames[other] for other in others.split()))
-        return PostingName(key, (payee, narration, links, others), int(among.split()[-1]))
+        counts = among.split()
+        return PostingName(key, (payee, narration, links, others), int(counts[-1]), int(counts[0]))
     except (ValueError, IndexError, InvalidOperation) as error:
         raise BrokenRecord(f"{text!r} doesn't name a posting") from error
 
@@ -59,6 +63,11 @@ class PostingIndex:
         """The name to store for a posting."""
         return PostingName(_key(posting), _wording(posting), len(self.alike(_key(posting))) or 1)
 
+    def exact_name(self, posting: Posting) -> PostingName:
+        """A name that also says which of several identical postings it is: the matcher may pair another."""
+        twins = [each for each in self.alike(_key(posting)) if _wording(each) == _wording(posting)]
+        return self.name(posting)._replace(nth=twins.index(posting) + 1 if posting in twins else 1)
+
     def alike(self, key: Key) -> list[Posting]:
         """Every posting with that date, account and amount, in an order that depends on content alone."""
         for posting in sorted(self._by_day.pop(key[0], ()), key=lambda posting: posting.id):
@@ -78,7 +87,8 @@ class PostingIndex:
             return None
         if len(alike) < name.among and _wording(best[0]) != name.wording:
             return None  # one of several is gone, and what is left may be the other
-        return min(best, key=lambda posting: [posting in some for some in taken])
+        named_first = [*best[name.nth - 1 :], *best[: name.nth - 1]]
+        return min(named_first, key=lambda posting: [posting in some for some in taken])
 
 
 def _likeness(then: tuple[str, ...], now: tuple[str, ...]) -> int:

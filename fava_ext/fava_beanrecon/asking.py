@@ -4,7 +4,6 @@ import datetime
 
 from flask import request
 
-from beanrecon.actions.booking.proposals import plan_of
 from beanrecon.actions.change import Change
 from beanrecon.actions.enquiries import drafting, outbox, replies
 from beanrecon.actions.enquiries.mail import Reply, read_mail
@@ -16,30 +15,28 @@ from fava_beanrecon.rules import consent_of
 
 
 def _draft(books: Books, form: Form) -> Done:
-    def drafted(books: Books, account: str) -> Change:
-        case, note = drafting.find_case(books, field(form, "id")), field(form, "note")
-        return drafting.open_enquiry(books, case, field(form, "to"), note=note, account=account, again=True)[
-            1
-        ]
-
-    account = field(form, "account")
-    is_new = bool(form.get("open")) and account not in books.opens
-    change, done = (
-        drafted(books, "" if is_new else account),
-        "Drafted. Nothing goes out until it is approved.",
+    _, change = drafting.open_enquiry(
+        books,
+        drafting.find_case(books, field(form, "id")),
+        field(form, "to"),
+        note=field(form, "note"),
+        account=field(form, "account"),
+        open_account=bool(form.get("open")),
+        again=True,
     )
-    if not change:
-        return Done(change, "It has an enquiry.")
-    if not is_new:
-        return Done(change, done)
-    # Each option is tried on the books, so the account must be there first.
-    opening = Change(opens=[plan_of(books).chart.new_account(account)])
-    return Done(opening, done, lambda writer: writer.commit(drafted(writer.books, account)))
+    return Done(change, "Drafted. Nothing goes out until it is approved." if change else "It has an enquiry.")
 
 
 def _redraft(books: Books, form: Form) -> Done:
     enquiry = find_enquiry(books, field(form, "id"))
-    change = drafting.redraft(books, enquiry, field(form, "to"), note=field(form, "note") or None)
+    change = drafting.redraft(
+        books,
+        enquiry,
+        field(form, "to"),
+        note=field(form, "note") or None,
+        account=field(form, "account"),
+        open_account=bool(form.get("open")),
+    )
     return Done(change, "Drafted again.")
 
 

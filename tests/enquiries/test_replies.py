@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from tests.booking.shop import invoice
+from tests.booking.shop import balance, invoice
 from tests.enquiries.asking import ADDRESS, answer_file, approved, ask, mails, opened, short_payment
 from tests.ledgers import Ledger, txn
 from tests.store.test_writing import killed_at
@@ -227,12 +227,13 @@ def test_no_rule_is_offered_to_an_account_that_holds_invoices(tmp_path):
     assert (done["status"], done["rule"]) == ("resolved", None)
 
 
-def test_a_double_charge_with_no_account_is_said_to_stay_unbooked(tmp_path):
+def test_a_double_charge_with_no_account_is_booked_as_owed_to_us(tmp_path):
     books = Ledger(tmp_path, txn("2026-03-02", "Internet", "-119.00", payee="Longwire"))
     books.statement("2026-03-02,LONGWIRE,-119.00\n2026-03-02,LONGWIRE,-119.00")
     sent = approved(books, "Longwire")
-    assert "leaves 119.00 USD unbooked" in sent["options"][0]["effect"]
-    assert "leaves 119.00 USD unbooked" in ask(books, "reply", sent["id"], "--text", "Option 1")["reason"]
+    assert sent["options"][0]["effect"].endswith("to Assets:Receivable")
+    ask(books, "reply", sent["id"], "--text", "Option 1")
+    assert balance(books, "Assets:Receivable") == {"USD": 119}
 
 
 def test_an_offered_rule_can_replace_one_that_it_contradicts(tmp_path):

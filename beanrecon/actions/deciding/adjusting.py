@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from beancount.core import data
+from beancount.core.amount import Amount
 
 from beanrecon.actions.change import BOOKED_BY, Change, posting
 from beanrecon.actions.deciding.decisions import decision
@@ -20,10 +21,12 @@ from beanrecon.reconcile.shapes import lines_of, postings_of
 from beanrecon.store.postings import PIN, Posting, read_postings
 from beanrecon.store.records import Record
 
+MISPLACED = ("wrong_account", "wrong_sign")  # the causes of a line and a posting that point to each other
+
 
 def misplaced(group: Group) -> Posting | None:
     """The posting that a lone line was pointed to, on another account or with the wrong sign."""
-    if group.cause not in ("wrong_account", "wrong_sign") or group.books or len(group.bank) != 1:
+    if group.cause not in MISPLACED or group.books or len(group.bank) != 1:
         return None
     found = postings_of(row for reading in group.alternatives for row in reading.books)
     return found[0] if len(found) == 1 else None
@@ -46,12 +49,17 @@ def book_difference(books: Books, group: Group, account: str = "", why: str = ""
     account = account or counter_account(group)
     if not account or account == group.account:
         raise Refusal(f"Say which other account takes the difference of {group.id[:8]}: `book ACCOUNT`.")
-    record = decision(books, "pair", group.bank + group.books, why)
-    pin = " ".join(line.id for line in group.bank)
-    own = posting(group.account, group.difference, group.currency, **{PIN: pin})
     payee, others = party_of(group).name, [posting(account, -group.difference, group.currency)]
     if settlement := settlement_in(books, group, account):
         payee, others = settlement.party or payee, settlement.adjustment(-group.difference)
+    return _adjustment(books, group, payee, others, why)
+
+
+def _adjustment(books: Books, group: Group, payee: str, others: Sequence[data.Posting], why: str) -> Change:
+    """The decision that pairs a group, and the transaction that books its difference against `others`."""
+    record = decision(books, "pair", group.bank + group.books, why)
+    pin = " ".join(line.id for line in group.bank)
+    own = posting(group.account, group.difference, group.currency, **{PIN: pin})
     cause = f" ({group.cause.replace('_', ' ')})" if group.cause else ""
     narration = f"Difference{cause} on {plain_description(group.bank[0].text)}"
     day = books.booking_day(max(line.date for line in group.bank))
@@ -123,7 +131,14 @@ def correct(books: Books, group: Group, why: str = "") -> Change:
     if row.account == line.account:
         both = Group(line.account, line.currency, Bucket.AMOUNT_DIFFERENCE, (line,), (row,), True, 1, "")
         both.cause = group.cause
-        return book_difference(books, both, why=why)
+        if counter_account(both) or row.amount != -line.amount:
+            return book_difference(books, both, why=why)
+        # Once to take the entry back, and once to book it the right way round.
+        turned = [
+            each._replace(units=Amount(2 * units_of(each).number, row.currency))
+            for each in _reversed_others(books, row)
+        ]
+        return _adjustment(books, both, party_of(both).name, turned, why)
     if (row.amount, row.currency) != (line.amount, line.currency):
         raise Refusal(f"{books.place(row.source)} has another amount than the line. Correct it by hand.")
     postings = [

@@ -139,9 +139,11 @@ def decision(
     refuse_frozen(books, rows)
     lines, postings = lines_of(rows), postings_of(rows)
     difference = sum((line.amount for line in lines), Decimal()) - sum(row.amount for row in postings)
+    index = books.derived(_posting_index)
+    name_of = index.name if action in ("pair", "reject") else index.exact_name
     fields: dict[str, Value] = {
         "lines": tuple(f"{line.id} {line.date} {line.amount:f} {line.currency}" for line in lines),
-        "postings": tuple(str(books.derived(_posting_index).name(posting)) for posting in postings),
+        "postings": tuple(str(name_of(posting)) for posting in postings),
         "difference": difference if accepts_difference and difference else None,
     }
     earlier = {record.id for row in rows for record in books.decided.records.get(row, ())}

@@ -43,11 +43,12 @@ class Settlement:
     currency: str
     paid: dict[Debt, Decimal]  # what they put on each debt, oldest first
     unapplied: Decimal  # what they put on none
+    earlier_debts: list[Debt]  # without those that the payments' own entries raise, as a difference may
 
     @property
     def party(self) -> str:
         """The payee of its debts."""
-        return next(iter(self.paid)).first.payee
+        return self.earlier_debts[0].first.payee
 
     @property
     def rest(self) -> Decimal:
@@ -131,14 +132,13 @@ def settlement_of(
             if own or place in ours or (*place[1:], debt.first.number) in listed:
                 paid[debt] = sum(own, ZERO)
         left = [each for each in ledger.unapplied if entry_place(each.movement.entry) in ours]
-        if paid:
-            last = list(paid)[-1]
+        # A loan or an advance is a debt of its own making, and pays none.
+        if earlier := [debt for debt in paid if entry_place(debt.first.entry) not in ours]:
+            last = earlier[-1]
             unapplied = sum((each.amount for each in left if each.currency == last.currency), ZERO)
-            found.append(Settlement(ledger.side, last.account, last.currency, paid, unapplied))
-    debts = [debt for each in found for debt in each.paid]
-    is_one = len(found) == 1 and len({(debt.party, debt.currency) for debt in debts}) == 1
-    # A loan or an advance is a debt of its own making, and pays none.
-    return found[0] if is_one and any(entry_place(debt.first.entry) not in ours for debt in debts) else None
+            found.append(Settlement(ledger.side, last.account, last.currency, paid, unapplied, earlier))
+    debts = [debt for each in found for debt in each.earlier_debts]
+    return found[0] if len(found) == len({(debt.party, debt.currency) for debt in debts}) == 1 else None
 
 
 def _debt_entries(books: Books) -> data.Directives:

@@ -103,10 +103,17 @@ def classify(text: str, statements: Sequence[str], sent: str = "", known: str = 
 
 
 def _numbered(lines: Iterable[str], statements: Sequence[str]) -> list[str]:
-    """The lines with each statement that is repeated word for word, however wrapped, as its number."""
-    text = "\n".join(lines)
+    """The lines with each statement that is repeated word for word, however wrapped, as its number.
+
+    The words before a statement's colon will do, if no other statement has them.
+    """
+    text, wordings = "\n".join(lines), list(enumerate(statements, 1))
     for number, statement in enumerate(statements, 1):
-        text = re.sub(r"\s".join(map(re.escape, statement.split())), f"option {number}", text, flags=re.I)
+        heading = statement.partition(": ")[0]
+        if len(heading.split()) > 2 and sum(heading in each for each in statements) == 1:
+            wordings.append((number, heading))
+    for number, words in wordings:
+        text = re.sub(r"\s".join(map(re.escape, words.split())), f"option {number}", text, flags=re.I)
     return text.splitlines()
 
 

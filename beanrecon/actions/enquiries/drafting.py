@@ -7,9 +7,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Template
 
+from beanrecon.actions.booking.proposals import plan_of
 from beanrecon.actions.change import Change
+from beanrecon.actions.enquiries.items import item_lines, items_of
 from beanrecon.actions.enquiries.model import Draft, Option, body_text, draft_record, header_text, one_line
-from beanrecon.actions.enquiries.options import item_lines, options_for
+from beanrecon.actions.enquiries.options import options_for
 from beanrecon.actions.enquiries.outbox import is_mail_pending
 from beanrecon.actions.enquiries.state import (
     Enquiry,
@@ -39,16 +41,26 @@ def find_case(books: Books, prefix: str) -> Case:
 
 
 def open_enquiry(
-    books: Books, case: Case, to: str = "", *, note: str = "", account: str = "", again: bool = False
+    books: Books,
+    case: Case,
+    to: str = "",
+    *,
+    note: str = "",
+    account: str = "",
+    open_account: bool = False,
+    again: bool = False,
 ) -> tuple[str, Change]:
     """The id of a case's enquiry, and the change that drafts it, which is empty if it has one already.
 
-    With `again`, an enquiry that has ended is followed by a new one.
+    With `again`, an enquiry that has ended is followed by a new one. With `open_account`, the account
+    may be new.
     """
     readable, broken = read_enquiries(books)
     earlier = sorted((each for each in readable if each.concerns(case)), key=lambda each: each.is_open)
     if earlier and _is_outdated(earlier[-1]):
-        return earlier[-1].id, redraft(books, earlier[-1], to, note=note or None, account=account)
+        return earlier[-1].id, redraft(
+            books, earlier[-1], to, note=note or None, account=account, open_account=open_account
+        )
     if earlier and (earlier[-1].is_open or not again):
         return earlier[-1].id, Change()
     # From the case alone, so that two branches that both ask arrive at one enquiry.
@@ -56,13 +68,19 @@ def open_enquiry(
     name = next(name for name in names if all(name != each.id for each in readable))
     if name in broken:
         raise Refusal(f"{books.place(broken[name].source)}: {broken[name].message}")
-    return name, Change(
+    return name, _opening(books, case, account, open_account) + Change(
         [_new_draft(books, name, case, to or _known_address(books, case, readable), note, account)]
     )
 
 
 def redraft(
-    books: Books, enquiry: Enquiry, to: str = "", *, note: str | None = None, account: str = ""
+    books: Books,
+    enquiry: Enquiry,
+    to: str = "",
+    *,
+    note: str | None = None,
+    account: str = "",
+    open_account: bool = False,
 ) -> Change:
     """Write a draft again, for the case as it is now. What is not given stays as it was."""
     last = enquiry.last("draft")
@@ -70,8 +88,9 @@ def redraft(
     if not ((enquiry.status == EnquiryStatus.DRAFT or _is_outdated(enquiry)) and case and last):
         raise Refusal(f"Enquiry {enquiry.id[:8]} is {enquiry.status}. Only a draft can be written again.")
     note = last.text("note") if note is None else note
-    return Change(
-        [_new_draft(books, enquiry.id, case, to or enquiry.draft.to, note, account or last.text("account"))]
+    account = account or books.renames[last.text("account")]
+    return _opening(books, case, account, open_account) + Change(
+        [_new_draft(books, enquiry.id, case, to or enquiry.draft.to, note, account)]
     )
 
 
@@ -111,6 +130,17 @@ def _settings(books: Books) -> EnquirySettings:
     return books.config.enquiries
 
 
+def _opening(books: Books, case: Case, account: str, open_account: bool) -> Change:
+    """The change that opens a draft's account if it is new. Refused if it can't take an item's money."""
+    if not account:
+        return Change()
+    for group in case.groups:
+        if account == group.account:
+            raise Refusal(f"The items are on {account} itself. Name the account on their other side.")
+        plan_of(books).chart.require(account, books.booking_day(group.date), group.currency, open_account)
+    return Change(opens=[] if account in books.opens else [account])
+
+
 def _known_address(books: Books, case: Case, earlier: Sequence[Enquiry]) -> str:
     """The party's address in the settings, else the one that was last approved for it."""
     known = {party_key(each.draft.party): each.draft.to for each in earlier if each.last("approve")}
@@ -124,9 +154,8 @@ def _new_draft(books: Books, name: str, case: Case, to: str, note: str, account:
     settings, to = _settings(books), to.strip()
     if not is_address(to):
         raise Refusal(f"{to!r} is not one mail address. Write it like accounts@example.org.")
-    if account:
-        books.require_account(account, Remedy("Open it first."))
-    options = options_for(books, case.groups, account)
+    asked = items_of(books, case.groups)
+    options = options_for(books, asked, account)
     subject, body = _fill_template(
         books.path.parent / settings.template
         if settings.template
@@ -134,7 +163,7 @@ def _new_draft(books: Books, name: str, case: Case, to: str, note: str, account:
         {
             "party": one_line(case.party),
             "month": case.month,
-            "items": body_text(item_lines(books, case.groups)).strip(),
+            "items": body_text(item_lines(books, asked)).strip(),
             "options": _options_text(options),
             "note": one_line(note),
             "signature": settings.signature,

@@ -11,9 +11,11 @@ from beanrecon.core.settings import is_address
 from beanrecon.core.text import printable
 from beanrecon.store.records import BrokenRecord, Kind, Record, Value
 
+PAY, WRITE_OFF = "pay", "write-off"
+
 
 class OptionStep(NamedTuple):
-    """An answer of `decide` for one item."""
+    """An answer of `decide` for one item, or else `PAY` or `WRITE_OFF`."""
 
     group: str
     action: str
@@ -92,6 +94,8 @@ def read_draft(record: Record) -> Draft:
     steps = [row.split() for row in record.rows("steps")]
     if any(len(words) < 3 for words in steps):
         raise BrokenRecord("each of its steps needs an option's number, a group and an action")
+    if any(words[2] == WRITE_OFF and len(words) < 7 for words in steps):
+        raise BrokenRecord("a write-off needs an account, an amount, a currency and a group")
     options = tuple(
         Option(
             text,

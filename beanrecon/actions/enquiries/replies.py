@@ -6,7 +6,8 @@ from typing import NamedTuple
 from beanrecon.actions.change import Change
 from beanrecon.actions.enquiries.classify import CONFIRMED, NEGATED, QUOTED, UNCLEAR, ReplyVerdict, classify
 from beanrecon.actions.enquiries.mail import Reply
-from beanrecon.actions.enquiries.options import carry_out, left_unbooked, rule_of
+from beanrecon.actions.enquiries.options import contradicts_itself
+from beanrecon.actions.enquiries.outcomes import carry_out, left_unbooked, rule_of
 from beanrecon.actions.enquiries.state import Enquiry, EnquiryStatus, enquiries
 from beanrecon.actions.rules.making import Consent, Draft
 from beanrecon.books import Books
@@ -61,6 +62,12 @@ def file_reply(books: Books, enquiry: Enquiry, reply: Reply) -> FiledReply:
             Remedy("{} to answer those that are left.", Run("decide")),
         )
     option = enquiry.options[verdict.option - 1]
+    if contradicts_itself(books, option):
+        raise Refusal(
+            f"The reply confirms that the bank's amount is final, but option {verdict.option} of enquiry "
+            f"{name} would leave the difference owing.",
+            Remedy("{} to book the difference to an expense or to income.", Run("decide")),
+        )
     reason = f"{draft.party} confirmed option {verdict.option} of enquiry {name}: {option.statement}"
     if unbooked := [amount for step in option.steps if (amount := left_unbooked(books, step))]:
         reason += f" That leaves {' and '.join(unbooked)} unbooked."
@@ -69,7 +76,7 @@ def file_reply(books: Books, enquiry: Enquiry, reply: Reply) -> FiledReply:
         fields |= {"rule": rule.action, "offer-to": rule.to}
         fields |= {f"offer-{key}": text for key, text in fields_of(rule).items()}
     record = enquiry.record("reply", text, reason, option=str(verdict.option), **fields)
-    change = Change([record]) + carry_out(books, option, reason)
+    change = Change([record]) + carry_out(books, option.steps, reason)
     return FiledReply(change, CONFIRMED, reason, verdict.option, rule if "rule" in fields else None)
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypedDict
 
 from beanrecon.actions.booking.queue import items
-from beanrecon.actions.enquiries.options import effect_of
 from beanrecon.actions.enquiries.outbox import is_mail_pending, mail_path
+from beanrecon.actions.enquiries.outcomes import effect_of
 from beanrecon.actions.enquiries.replies import offered_rule
 from beanrecon.actions.enquiries.state import Enquiry, EnquiryStatus
 from beanrecon.books import Books
