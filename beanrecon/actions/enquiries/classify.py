@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from beanrecon.actions.enquiries.mail import plain, split_reply
+from beanrecon.actions.enquiries.quoting import plain, split_reply
 from beanrecon.actions.enquiries.signatures import Names, without_footers
 
 CONFIRMED, NEGATED, QUOTED, UNCLEAR = "confirmed", "negated", "quoted", "unclear"
@@ -122,7 +122,7 @@ def _clauses(lines: Iterable[str], names: Names) -> list[str]:
     text = _WRAPPED.sub(
         " ", "\n".join(line for line in without_footers(lines) if not names.is_signature(line))
     )
-    clauses = filter(None, map(str.strip, _CLAUSE_END.split(text)))
+    clauses = filter(None, (part.strip(" *") for part in _CLAUSE_END.split(text)))
     return [clause for clause in clauses if not _is_courtesy(clause, names)]
 
 

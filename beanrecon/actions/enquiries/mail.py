@@ -1,9 +1,9 @@
-"""A reply's text, pasted or from a saved `.eml` file, and which of its lines are quoted."""
+"""A reply's text, pasted or from a saved `.eml` file."""
 
 import email
 import email.policy
 import re
-import unicodedata
+from email.message import MIMEPart
 from html.parser import HTMLParser
 from typing import NamedTuple
 
@@ -28,8 +28,7 @@ def read_mail(content: bytes) -> Reply:
         raise Refusal(f"That mail is over {LARGEST_MAIL // 10**6} MB. Paste its text instead.")
     try:
         mail = email.message_from_bytes(content, policy=email.policy.default)
-        part = mail.get_body(("plain", "html"))
-        text = part.get_content() if part else ""
+        text = _text_of(mail.get_body(("plain",))) or _text_of(mail.get_body(("html",)))
         # A malformed From line can be read as either of two addresses, so it counts as nobody's.
         senders = [
             "" if header.defects else address.addr_spec.lower()
@@ -49,15 +48,39 @@ def read_mail(content: bytes) -> Reply:
         ) from error
     if not senders:
         raise Refusal("That is not a saved mail: it has no From line. Save it as .eml, or paste its text.")
-    if part and part.get_content_subtype() == "html":
-        text = _Html.text_of(text)
     return Reply(text, tuple(senders), thread, automatic, names)
+
+
+def _text_of(part: MIMEPart | None) -> str:
+    """A body as plain text, or "" if it is missing or blank."""
+    if part is None:
+        return ""
+    text: str = part.get_content()
+    if part.get_content_subtype() == "html":
+        text = _Html.text_of(text)
+    elif str(part.get_param("format")).lower() == "flowed":
+        text = _unflowed(text, str(part.get_param("delsp")).lower() == "yes")
+    return text if text.strip() else ""
+
+
+def _unflowed(text: str, deletes_space: bool) -> str:
+    """Text in the flowed format of RFC 3676, where a line that ends in a space goes on in the next."""
+    parts, flowing_depth = [], None
+    for line in text.splitlines():
+        depth = len(line) - len(line.lstrip(">"))
+        words = line[depth:].removeprefix(" ")
+        if depth != flowing_depth:
+            parts.append("\n> " if depth else "\n")
+        flows = words.endswith(" ") and words != "-- "
+        parts.append(words[:-1] if flows and deletes_space else words)
+        flowing_depth = depth if flows else None
+    return "".join(parts)
 
 
 class _Html(HTMLParser):
     """HTML as the plain text that a mail client would have sent with it."""
 
-    _BREAKS = ("br", "p", "div", "li", "tr", "blockquote")
+    _BREAKS = ("br", "p", "div", "li", "tr", "blockquote", "hr")
     _UNSEEN = ("style", "script", "title")
 
     def __init__(self) -> None:
@@ -74,6 +97,8 @@ class _Html(HTMLParser):
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._step(tag, 1)
+        if tag in self._UNSEEN:  # Outlook on the web marks its style sheet as hidden
+            return
         # Text that is struck out or hidden doesn't say what its words say.
         style = dict(attrs).get("style") or ""
         if tag in ("s", "del", "strike", "q") or re.search(r"line-through|display: *none", style):
@@ -93,64 +118,3 @@ class _Html(HTMLParser):
             self._unseen = max(0, self._unseen + depth)
         if tag in self._BREAKS:
             self._parts.append("\n> " if self._quoted else "\n")
-
-
-_MARK = re.compile(r"^[>| ]+")
-_LINK = re.compile(r" ?<(https?|mailto|tel):[^ <>]*>")  # what a mail client adds after an address
-_ATTRIBUTION = re.compile(
-    r"^[> ]*(on|am|le|el|op) [^\n]{0,40}\d[^\n]{0,200}?(\n(?![> ]*(on|am|le|el|op) )[^\n]{0,80}?)?"
-    r"(wrote|schrieb[^\n]{0,120}|a écrit|escribió|schreef[^\n]{0,120}) ?:$",
-    re.M | re.I,
-)
-_DIVIDER = re.compile(
-    r"-{2,} ?(original|forwarded) message ?-*|begin forwarded message:?|_{10,}(?=\n\*?from:)"
-    r"|\*?from:[^\n]*(?=\n[> ]*\*?(sent|date|to):)",
-    re.I,
-)
-_START = re.compile(rf"^[> ]*({_DIVIDER.pattern})$", re.M | re.I)
-_HEADER = re.compile(r"\*?(from|sent|date|to|cc|reply-to|subject|importance):.*|", re.I)
-_BREAK = "\0"  # stands for a line that announces the copy
-
-
-class ReplyParts(NamedTuple):
-    """The lines of a reply that are not a faithful copy of the mail."""
-
-    own: dict[str, list[str]]  # the sender's lines, under all that is quoted above them
-    altered_quotes: list[str]  # lines that look quoted, and are not in the mail
-    quotes: bool
-
-
-def plain(text: str) -> str:
-    """One line, without the typography that mail clients add."""
-    text = unicodedata.normalize("NFKC", text)
-    marks = {0x2018: "'", 0x2019: "'", 0x201C: '"', 0x201D: '"', 0xFEFF: "", 0x200B: "", 0: "?"}
-    return _LINK.sub("", " ".join(text.translate(marks).split()))
-
-
-def split_reply(text: str, sent: str) -> ReplyParts:
-    """Separate a reply's own lines from its copy of the mail that was sent.
-
-    People type into that copy too. It may be wrapped anew or shortened, but must keep the mail's order.
-    """
-    whole = "\n".join(filter(None, map(plain, text.splitlines())))
-    whole = _START.sub(f"{_BREAK}!", _ATTRIBUTION.sub(_BREAK, whole))
-    lines, rest = whole.splitlines(), f" {plain(sent)} "
-    own: dict[str, list[str]] = {}
-    altered_quotes, above = [], ""
-    unmarked = in_headers = False
-    for line, following in zip(lines, [*lines[1:], ""], strict=False):
-        words = _MARK.sub("", line)
-        if line.startswith(_BREAK):
-            # Without marks, nothing shows where the copy ends.
-            unmarked = unmarked or not following.startswith((">", _BREAK))
-            in_headers = line.endswith("!")
-        elif not words or (in_headers and _HEADER.fullmatch(words)):
-            continue
-        elif not (unmarked or words != line or (above and rest.startswith(f" {words} "))):
-            own.setdefault(above, []).append(line)
-        elif (place := rest.find(f" {words} ")) >= 0:
-            rest, above = rest[place + len(words) + 1 :], f"{above} {words}"
-            in_headers = in_headers and bool(_HEADER.fullmatch(_MARK.sub("", following)))
-        else:
-            altered_quotes.append(words)
-    return ReplyParts(own, altered_quotes, bool(above or altered_quotes or _BREAK in whole))

@@ -31,7 +31,9 @@ _CONTACT = re.compile(
 )
 _DEVICE = re.compile(
     r"(sent (from|with|via)( my)?|get)( (iphone|ipad|android|samsung|galaxy|smartphone|phone|mobile"
-    r"|device|outlook|yahoo|proton|g?mail|for|ios|mac|windows))+\.?",
+    r"|device|outlook|yahoo|proton|g?mail|for|ios|mac|windows( 1[01])?))+\.?"
+    r"|von meinem i(phone|pad) gesendet|(envoyé de mon|enviado (desde mi|do meu)|inviato da"
+    r"|verstuurd vanaf mijn|skickat från min|sendt fra min) i(phone|pad)",
     re.I,
 )
 _PLACE = re.compile(
@@ -52,6 +54,16 @@ _LEGAL = re.compile(
     r"|^if you (have )?received? (it|this\b.*) (in error|by mistake)"
 )
 
+# What Microsoft 365 and other gateways put at the top of a mail from outside, and so into its copy.
+_BANNER = re.compile(
+    r"\[?(you don't often get|some people who received this message don't often get) e-?mail from \S+"
+    r" learn why this is important( at \S+)?( ?\])?"
+    r"|do not click( on)?( any)? links or open( any)? attachments unless you (recogni[sz]e|know|trust)"
+    r" the sender( and know( that)? the contents? (is|are) safe)?\.?"
+    r"|\[external( e-?mail| sender)?\]".replace(" ", r"\s"),
+    re.I,
+)
+
 
 @cache
 def _words(kind: str) -> frozenset[str]:
@@ -64,14 +76,15 @@ def _split(text: str) -> list[str]:
 
 
 def without_footers(lines: Iterable[str]) -> list[str]:
-    """The lines less each sentence that is on a legal subject, and has only such a notice's words."""
+    """The lines less a gateway's banners, and each sentence that has only the words of a legal notice."""
 
     def kept(found: re.Match[str]) -> str:
         sentence = " ".join(found[0].casefold().split())
         words = re.findall(r"[^\s,.:;()/-]+", sentence)
         return "" if _LEGAL.search(sentence) and _words("legal").issuperset(words) else found[0]
 
-    return [line.strip() for line in _FOOTER.sub(kept, "\n".join(lines)).splitlines() if line.strip()]
+    text = _FOOTER.sub(kept, _BANNER.sub("", "\n".join(lines)))
+    return [line.strip() for line in text.splitlines() if line.strip()]
 
 
 class Names:
