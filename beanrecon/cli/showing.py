@@ -9,7 +9,7 @@ from pathlib import Path
 from beanrecon.actions.answers import choices_for, proposed_booking
 from beanrecon.books import Books
 from beanrecon.cli.output import print_table, say
-from beanrecon.core.money import money
+from beanrecon.core.money import money, money_figure
 from beanrecon.core.rows import Bucket, Group, Row
 from beanrecon.core.text import count
 from beanrecon.reconcile.cases import cases_of
@@ -112,24 +112,29 @@ def show_group(books: Books | None, group: Group) -> None:
     """Print a group's rows, its reason and its candidates."""
     candidates = group.alternatives if group.bucket == Bucket.AMBIGUOUS else ()
     differs = group.bank and group.books and group.difference and not candidates
-    gap = f", bank less books {money(group.difference)}" if differs else ""
+    gap = f", bank less books {money_figure(group.difference, group.currency)}" if differs else ""
     where = " ".join(filter(None, (group.account, group.currency)))
     say(f"  {group.id[:8]}  {group.bucket.replace('_', ' ')}{gap}  {where}".rstrip(), "yellow")
-    _show_rows(books, group.bank, () if candidates else group.books, "    ")
+    _show_rows(books, group.currency, group.bank, () if candidates else group.books, "    ")
     say(f"    {group.reason}")
     for number, reading in enumerate(candidates, 1):
         say(f"    Candidate {number}. {reading.reason}".rstrip())
-        _show_rows(books, reading.bank if len(group.bank) > 1 else (), reading.books, "      ")
+        _show_rows(
+            books, group.currency, reading.bank if len(group.bank) > 1 else (), reading.books, "      "
+        )
 
 
-def _show_rows(books: Books | None, bank: Sequence[Row], postings: Sequence[Row], indent: str) -> None:
+def _show_rows(
+    books: Books | None, currency: str, bank: Sequence[Row], postings: Sequence[Row], indent: str
+) -> None:
     for side, rows in (("bank ", bank), ("books", postings)):
         for row in rows[:_MOST_ROWS]:
             text = " ".join(": ".join(filter(None, (row.payee, row.text))).split())
             place = f"  ({books.place(row.source)})" if books and isinstance(row, Posting) else ""
-            say(f"{indent}{side} {row.id[:8]}  {row.date}  {money(row.amount):>12}  {text}{place}")
+            amount = money_figure(row.amount, currency)
+            say(f"{indent}{side} {row.id[:8]}  {row.date}  {amount:>12}  {text}{place}")
         if rest := rows[_MOST_ROWS:]:
-            total = money(sum((row.amount for row in rest), Decimal()))
+            total = money_figure(sum((row.amount for row in rest), Decimal()), currency)
             say(f"{indent}{side} {f'and {len(rest):,} more':<20}  {total:>12}")
 
 
@@ -174,7 +179,7 @@ def show_proof(proof: Proof, ledger: Path | None) -> None:
     say(f"{proof.account} ({proof.currency}) at {proof.as_of}: {proof.status}", colour, bold=True)
     for caption, amount in proof.layout():
         say(
-            f"  {caption:<28}{'unknown' if amount is None else money(amount):>16}",
+            f"  {caption:<28}{'unknown' if amount is None else money_figure(amount, proof.currency):>16}",
             bold=caption.startswith("Adj"),
         )
     if proof.status == NOT_CHECKED and ledger:

@@ -92,10 +92,15 @@ def decimals_written(amount: Decimal) -> int:
 
 def money(amount: Decimal, currency: str = "") -> str:
     """An amount for people to read: grouped, never rounded, and padded to two decimals if it can have any."""
+    return f"{money_figure(amount, currency)} {currency}".rstrip()
+
+
+def money_figure(amount: Decimal, currency: str) -> str:
+    """The figure of `money`, for where the currency goes without saying: 1,200.00 for USD, 1,200 for JPY."""
     whole, _, fraction = f"{amount or abs(amount):,f}".partition(".")
     if decimals(currency) == 0 and not fraction.strip("0"):
-        return f"{whole} {currency}"
-    return f"{whole}.{fraction.ljust(2, '0')} {currency}".rstrip()
+        return whole
+    return f"{whole}.{fraction.ljust(2, '0')}"
 
 
 def number(text: str, flag: str) -> Decimal:

@@ -21,7 +21,7 @@ from beanrecon.actions.waiting import waiting_line
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
 from beanrecon.core.legs import Leg, leg_amounts, parse_leg, parse_legs, remainder
-from beanrecon.core.money import money, typed_balance, units_of
+from beanrecon.core.money import money, money_figure, typed_balance, units_of
 from beanrecon.store.postings import PIN
 from beanrecon.store.statements import BankLine
 from fava_beanrecon.forms import Form, field
@@ -98,7 +98,11 @@ def editor_status(books: Books, form: Form) -> dict[str, object]:
         return {"status": message(refusal), "tone": "bad"}
     legs = tuple(typed.values())
     left = remainder(legs, line.amount, line.currency, books.roots)
-    found: dict[str, object] = {"rest": shown(money(left)), "status": "", "tone": "quiet"}
+    found: dict[str, object] = {
+        "rest": shown(money_figure(left, line.currency)),
+        "status": "",
+        "tone": "quiet",
+    }
     try:
         amounts = leg_amounts(legs, line.amount, line.currency, books.roots)
     except Refusal as refusal:
@@ -109,7 +113,9 @@ def editor_status(books: Books, form: Form) -> dict[str, object]:
         if rests > 1:
             unfinished += " Give an amount or a percentage to all legs but one."
         return found | {"status": message(unfinished if left and rests != 1 else refusal), "tone": "warn"}
-    found["amounts"] = {name: shown(money(amount)) for name, amount in zip(typed, amounts, strict=True)}
+    found["amounts"] = {
+        name: shown(money_figure(amount, line.currency)) for name, amount in zip(typed, amounts, strict=True)
+    }
     found["sides"] = {
         each.id: shown(f"{each.date} · {money(each.amount, each.currency)} · {each.text}")
         for each in _other_sides(books, line, legs)

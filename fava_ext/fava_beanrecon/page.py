@@ -56,6 +56,11 @@ class Page:
         self._home = url_for("index").partition("?")[0]
         self.favas = {key: self.args[key] for key in _FAVAS if key in self.args}
 
+    @property
+    def currency(self) -> str:
+        """The ledger's first operating currency, or ""."""
+        return str(next(iter(self.books.options["operating_currency"]), ""))
+
     def link(self, view: str, **parameters: object) -> Verbatim:
         """The address of a view, with Fava's filters."""
         return _address(self._address, {**self.favas, "view": view, **parameters})

@@ -4,9 +4,10 @@ import datetime
 from decimal import Decimal
 
 import jinja2
+from jinja2.runtime import Context
 from markupsafe import Markup
 
-from beanrecon.core.money import money
+from beanrecon.core.money import money, money_figure
 from beanrecon.core.text import count, printable
 from beanrecon.store.syntax import transaction_text
 from beanrecon_importers.remedies import Remedy
@@ -21,7 +22,7 @@ def render(template: str, **context: object) -> Markup:
 
 
 @jinja2.pass_context  # or Jinja would call it while compiling, and keep the result for every later request
-def _finalize(_context: object, value: object) -> object:
+def _finalize(context: Context, value: object) -> object:
     """What a template prints for a value. Counts are integers and amounts never are, so counts stay."""
     if value is None:
         return ""
@@ -29,7 +30,15 @@ def _finalize(_context: object, value: object) -> object:
         return value
     if isinstance(value, Verbatim):
         return printable(value)
-    return wording.shown(money(value) if isinstance(value, Decimal) else str(value))
+    if isinstance(value, Decimal):
+        page = context.get("page")
+        return wording.shown(money_figure(value, page.currency if page else ""))
+    return wording.shown(str(value))
+
+
+def _figure(amount: Decimal | None, currency: str) -> str | None:
+    """An amount with the decimals of its own currency. A bare one gets those of the ledger's."""
+    return None if amount is None else money_figure(amount, currency)
 
 
 def _prose(text: str | Remedy | Exception) -> Markup:
@@ -57,6 +66,7 @@ _ENVIRONMENT = jinja2.Environment(
 _ENVIRONMENT.filters.update(
     verbatim=Verbatim,
     money=money,
+    figure=_figure,
     prose=_prose,
     counted=_count,
     month=wording.month_name,

@@ -5,7 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from beancount.core import realization
 from playwright.sync_api import expect
 
-from tests.fava.browsing import EXAMPLE, Site
+from tests.fava.browsing import EXAMPLE, Site, text_of
 from tests.ledgers import run
 
 
@@ -117,3 +117,33 @@ def test_an_account_typed_when_no_line_is_open_gives_no_answer(ledger, visit):
     held.pop().continue_()
     left_to_book(page, 0)
     assert balance(site, "Expenses:Meals") == 4
+
+
+def test_an_answer_in_the_booking_view_becomes_a_rule(ledger, visit):
+    books = ledger()
+    books.statement("\n".join(f"2026-0{month}-10,CORNER CAFE,-{month}.50" for month in (3, 4, 5)))
+    site = Site(books.path)
+    page = visit(site, "book")
+    keys(page, "mbmeals")
+    page.keyboard.press("Shift+Enter")
+    expect(page.locator("dialog [data-caught] li")).to_have_count(2)
+    page.get_by_role("button", name="Make the rule").click()
+    left_to_book(page, 0)
+    assert [rule.to for rule in site.books().rules] == ["Expenses:Meals"]
+    assert balance(site, "Expenses:Meals") == Decimal("13.50")
+
+
+def test_yen_are_shown_and_summed_without_decimals(ledger, visit):
+    books = ledger('2026-01-20 * "Hall"\n  Assets:Bank:Checking  -7000 JPY\n  Expenses:Rent\n')
+    books.statement("2026-01-05,ASH CAFE,-1200", "--currency", "JPY")
+    site = Site(books.path)
+    for text in (
+        books.run("reconcile").output,
+        *(text_of(site.view(view)) for view in ("overview", "book", "reconcile")),
+    ):
+        assert "-1,200" in text
+        assert ".00" not in text
+    page = visit(site, "reconcile&show=pair")
+    for box in page.locator("[data-row]").all():
+        box.check()
+    expect(page.locator("[data-sum]")).to_have_text(["-1,200", "-7,000", "5,800"])

@@ -33,6 +33,11 @@ export function submit(event) {
   event.preventDefault();
   const body = new FormData(form, event.submitter);
   body.set("action", event.submitter?.dataset.action ?? form.dataset.action);
+  // A rule books the party's other lines too, and shows which.
+  if (body.has("rule") && body.get("action") === "book-alike") {
+    body.set("action", "decide");
+    body.set("answer", "book");
+  }
   let items = screen().dataset.view === "book" ? linesToBook(form, body) : [form.closest(".item")].filter(Boolean);
   if (body.has("whole") && body.has("answer") && !body.get("answer").startsWith("pick")) {
     body.set("groups", form.closest(".case").dataset.groups);

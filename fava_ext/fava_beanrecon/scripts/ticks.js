@@ -9,7 +9,7 @@ export function showTicks() {
   if (!bar) return;
   const rows = [...state.ticks.values()];
   const onePlace = new Set(rows.map((row) => row.place)).size === 1;
-  const places = Math.max(2, ...rows.map((row) => row.amount?.split(".")[1].length ?? 0));
+  const places = Math.max(0, ...rows.map((row) => row.amount?.split(".")[1]?.length ?? 0));
   const sum = (side) =>
     rows.filter((row) => row.side === side).reduce((total, row) => total + units(row.amount, places), 0n);
   const hidden = rows.some((row) => row.amount === undefined);
@@ -37,14 +37,14 @@ function askAboutDifference(bar, rows, differs) {
 }
 
 function units(amount, places) {
-  const [whole, decimals] = amount.replaceAll(",", "").split(".");
+  const [whole, decimals = ""] = amount.replaceAll(",", "").split(".");
   return BigInt(whole + decimals.padEnd(places, "0"));
 }
 
 function money(total, places) {
   const digits = (total < 0n ? -total : total).toString().padStart(places + 1, "0");
-  const whole = BigInt(digits.slice(0, -places)).toLocaleString("en-US");
-  return `${total < 0n ? "-" : ""}${whole}.${digits.slice(-places)}`;
+  const whole = BigInt(digits.slice(0, digits.length - places)).toLocaleString("en-US");
+  return `${total < 0n ? "-" : ""}${whole}${places ? `.${digits.slice(-places)}` : ""}`;
 }
 
 export function tick(boxes, on) {

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from beanrecon.actions.waiting import PartyLines, WaitingLine, by_party, sure_lines, unbooked_lines
 from beanrecon.core.errors import Refusal
 from beanrecon.core.ids import digest
-from beanrecon.core.money import money
+from beanrecon.core.money import money, money_figure
 from beanrecon.core.periods import month_of
 from fava_beanrecon.page import Page, Slice
 from fava_beanrecon.tokens import line_token
@@ -39,7 +39,9 @@ class Unlisted(NamedTuple):
         """Their sum, with the currency only if they have several."""
         if len({each.line.currency for each in self.lines}) > 1:
             return _total(self.lines)
-        return money(sum((each.line.amount for each in self.lines), Decimal()))
+        return money_figure(
+            sum((each.line.amount for each in self.lines), Decimal()), self.lines[0].line.currency
+        )
 
 
 class PartyCard(NamedTuple):
