@@ -75,6 +75,7 @@ _BY_NAME = {
     ),
 }
 _TRADE = "sales|revenues?|services?|consulting|freelanc\\w*|contracting|clients?|customers?|business|shop"
+_WEAK_SIGNS = ("receivable", "payable", "payroll")  # of a business; some households have them too
 _PERSONAL = (
     "salary|salaries|wages?|pay|paychecks?|payroll|job|employer|employment|bonus|pensions?|retirement"
     "|benefits?|social security|allowance|stipend|gifts?|cash ?back|gehalt|lohn|rente|salaire|salario|salaris"
@@ -139,10 +140,14 @@ class Roles(dict[str, Role]):
     def show_a_business(self, used: Iterable[str]) -> bool:
         """Whether the accounts that have postings are those of a business, or include one.
 
-        Sales, their cost or stock say so. Failing those, books with personal income are a household's, and so
-        are those with no sign of either.
+        Until those tell, as before a firm's first sale, the accounts that are opened do.
         """
-        roles = {account: self[account] for account in used}
+        found = self._business_or_household(used)
+        return bool(self._business_or_household(list(self)) if found is None else found)
+
+    def _business_or_household(self, accounts: Iterable[str]) -> bool | None:
+        """True for sales, their cost or stock, else False for personal income. None if nothing tells."""
+        roles = {account: self[account] for account in accounts}
         revenue = {
             name_in_words(account.partition(":")[2]): role
             for account, role in roles.items()
@@ -154,8 +159,9 @@ class Roles(dict[str, Role]):
             for words, role in revenue.items()
         ):
             return True
-        signs = ("revenue", "receivable", "payable", "payroll")
-        return not personal and any(role.name in signs for role in roles.values())
+        if personal:
+            return False
+        return True if revenue or any(role.name in _WEAK_SIGNS for role in roles.values()) else None
 
     def _kind(self, account: str) -> str:
         # The parser reports an unknown root. Calling it equity keeps it out of every other total.

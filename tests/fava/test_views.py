@@ -118,7 +118,7 @@ def test_filters_narrow_the_list_and_never_change_a_match(ledger):
         page = site.view("reconcile", show="all", **narrowing)
         [item] = page.select(".item")
         assert (item["id"], text_of(item)) == (whole["id"], text_of(whole))
-        assert (counts(page)["Timing"], "Unmatched" in counts(page)) == ("1", False)
+        assert (counts(page)["Timing"], counts(page)["Unmatched"]) == ("1", "0")
     assert "hides 1 item" in site.view("reconcile", account="Card").text
     assert all("time=2026-02" in tab["href"] for tab in site.view(time="2026-02").select(".tabs a"))
 

@@ -4,7 +4,7 @@ import pytest
 
 from beanrecon.store.roles import KINDS, Roles
 from tests.fava.browsing import Site, text_of
-from tests.ledgers import CARD, txn
+from tests.ledgers import CARD, run, txn
 
 HOME = (
     "2010-01-01 open Income:Salary\n"
@@ -77,10 +77,16 @@ def test_a_households_check_that_lacks_part_of_its_input_says_so(home):
     assert "Controls" in tabs(Site(home.path))
 
 
+@pytest.mark.parametrize(
+    ("starter", "more"), [("household", []), ("business", ["Controls", "Ratios", "Assets"])]
+)
+def test_new_books_go_by_their_chart_of_accounts(tmp_path, starter, more):
+    run("init", tmp_path / "main.beancount", "--starter", starter, "--currency", "USD")
+    assert tabs(Site(tmp_path / "main.beancount")) == ["Overview", "Import", *more]
+
+
 def test_tabs_appear_with_their_data_and_every_address_works(ledger):
-    books = ledger()
-    assert tabs(Site(books.path)) == ["Overview", "Import"]
-    books.append(HOME)
+    books = ledger(HOME)
     books.statement("2026-03-02,PAY,3000.00")
     site = Site(books.path)
     assert tabs(site) == ["Overview", "Import", "Book", "Reconcile", "Close", "Spending", "Audit log"]

@@ -208,7 +208,7 @@ def _proof_fact(context: CloseContext, proof: Proof) -> Evidence:
         )
         return context.evidence(text, blocker=text)
     text = (
-        f"{name} is out by {money(gap)} on {proof.as_of}: the adjusted bank balance is "
+        f"{name} is out by {money(gap)} on {proof.as_of}: the {proof.wording.adjusted_caption.lower()} is "
         f"{money(proof.adjusted_bank)} and the adjusted book balance {money(proof.adjusted_books)}."
     )
     return context.evidence(text, blocker=(name, gap.normalize()))
