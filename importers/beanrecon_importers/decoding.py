@@ -9,11 +9,17 @@ from beanrecon_importers.model import Hints, StatementError
 from beanrecon_importers.remedies import Give, Remedy
 
 # What banks and spreadsheets write. With rarer code pages among the choices, short files are taken for them.
-_CODE_PAGES = (
+_LATIN_CODE_PAGES = (
     "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32",
-    "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp866", "cp874",
-    "iso8859-2", "koi8-r", "koi8-u", "gb18030", "big5", "cp932", "euc-jp", "cp949",
+    "cp1250", "cp1252", "cp1254", "cp1257", "iso8859-2",
 )  # fmt: skip
+_CODE_PAGES = (
+    *_LATIN_CODE_PAGES, "cp1251", "cp1253", "cp1255", "cp1256", "cp866", "cp874", "koi8-r", "koi8-u",
+    "gb18030", "big5", "cp932", "euc-jp", "cp949",
+)  # fmt: skip
+# Accented letters stand among plain ones. Other scripts fill a word, or every second byte of one.
+_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?:[\x80-\xff].){3}[\x80-\xff]|(?:[\x80-\x9f].){3}")
+_CELL_END = re.compile(rb"[\n,;\t]")
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _DECLARATION = re.compile(rb"""<\?xml[^>]{0,99}encoding ?= ?["']([\w-]+)|CHARSET: ?([\w-]+)""", re.IGNORECASE)
 # Files that declare one of these are written in the Windows code page that extends it.
@@ -29,11 +35,20 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     if encoding:
         text = _decode_strictly(content, encoding)
     else:
+        sample, code_pages = _sample_and_code_pages(content)
         detected = chardet.detect(
-            content, max_bytes=len(content) + 1, prefer_superset=True, include_encodings=_CODE_PAGES
+            sample, max_bytes=len(sample) + 1, prefer_superset=True, include_encodings=code_pages
         )
         text = content.decode(detected["encoding"] or "utf-8", errors="replace")
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _sample_and_code_pages(content: bytes) -> tuple[bytes, tuple[str, ...]]:
+    """Return what chardet is shown and may answer. It expects prose, and a statement is mostly figures."""
+    if b"\0" in content or not _OTHER_SCRIPT.search(content):
+        return content, _LATIN_CODE_PAGES
+    cells = dict.fromkeys(cell for cell in _CELL_END.split(content) if not cell.isascii())
+    return b" ".join(cells), _CODE_PAGES
 
 
 def chosen_encoding(content: bytes, hints: Hints) -> str | None:

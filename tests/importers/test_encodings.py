@@ -28,6 +28,26 @@ def test_the_code_page_is_detected(read, text, encoding):
     assert (statement.lines[0].description, statement.encoding) == (text, None)
 
 
+@pytest.mark.parametrize("plain_rows", [0, 60])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *((text, "cp1252") for text in ("CAFÉ NERO", "José", "£5 FEE", "BÄCKEREI", "PEÑA", "N° 12")),
+        *((text, "cp1252") for text in ("SOCIÉTÉ GÉNÉRALE", "PÃO DE AÇÚCAR", "Größe", "BØGER PÅ NETTET")),
+        ("Výběr z bankomatu", "cp1250"),
+        ("Магнит", "cp1251"),
+        ("美团外卖", "gb18030"),
+        ("이마트", "cp949"),
+        ("アマゾン", "cp932"),
+        ("青禾面馆", "utf-16"),
+        ("青禾面馆", "utf-8-sig"),
+    ],
+)
+def test_plain_rows_do_not_change_how_one_name_is_read(read, text, encoding, plain_rows):
+    content = TABLE.format(text) + "2026-01-04,TESCO STORES,-2.00\n" * plain_rows
+    assert read(content.encode(encoding)).lines[0].description == text
+
+
 def test_a_letter_far_into_the_file_counts(read):
     content = TABLE.format("x") + "2026-01-04,A SHOP WITH A LONG PLAIN NAME,-1.00\n" * 5000
     assert read(f"{content}2026-01-05,Café,-2.00\n".encode()).lines[-1].description == "Café"
