@@ -146,7 +146,10 @@ class Suggester:
             return Details(self._payee(seen))
         if dealings not in self._habits:
             self._habits[dealings] = Habits(dealings)
-        return self._habits[dealings].details(seen)
+        details = self._habits[dealings].details(seen)
+        if neighbours.party or names_nobody(line.text):
+            return details
+        return Details(details.payee)  # those entries only share a word with it, so they describe other things
 
     def _payee(self, line: Observation) -> str:
         """What the books call a line's party, whatever the account, if they have one name for it."""

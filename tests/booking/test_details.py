@@ -181,3 +181,12 @@ def test_contracts_of_one_party_are_told_apart_by_their_numbers():
     suggester = Suggester(policy(55501, -88, "Expenses:Car") + policy(99807, -88, "Expenses:Home"))
     found = [suggester.suggest(line("2026-05-10", f"SHIELD INS POL {n}", -88)) for n in (55501, 99807)]
     assert [each.account for each in found] == ["Expenses:Car", "Expenses:Home"]
+
+
+def test_an_entry_that_only_shares_a_word_with_the_line_gives_it_no_narration():
+    history = [
+        paid(f"2025-{month:02}-28", "MONTHLY SERVICE FEE", -15, "Expenses:Bank", narration="Account upkeep")
+        for month in MONTHS
+    ]
+    found = Suggester(history).suggest(line("2026-01-12", "CHECK PRINTING FEE", -32))
+    assert (found.account, found.narration) == ("Expenses:Bank", None)
