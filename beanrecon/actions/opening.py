@@ -1,8 +1,9 @@
-"""Book an account's opening difference to equity."""
+"""An account's opening difference: what may explain it, and booking it to equity."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import combinations, takewhile
 from typing import NamedTuple
 
 from beancount.core import data
@@ -16,10 +17,14 @@ from beanrecon.core.periods import month_of, months_between
 from beanrecon.reconcile.bank_balances import DAY
 from beanrecon.reconcile.coverage import Coverage, Opening
 from beanrecon.reconcile.problems import Problem
-from beanrecon.store.postings import OPENING, is_opening_account
+from beanrecon.store.postings import OPENING, Posting, is_opening_account
 from beanrecon.store.records import Kind, Record
 from beanrecon.store.syntax import OPENED
-from beanrecon_importers.remedies import Give, Remedy
+from beanrecon_importers.remedies import Give, Remedy, Run
+
+_STALE = datetime.timedelta(days=183)  # banks need not honour an older cheque
+# The size of a set of uncleared postings -> how many of the latest are tried. More would fit by chance.
+_SEARCHED = {1: 500, 2: 40, 3: 15}
 
 
 class OpeningDifference(NamedTuple):
@@ -32,6 +37,22 @@ class OpeningDifference(NamedTuple):
     opening: Opening
     is_liability: bool
     doubt: Problem | None  # missing input that the difference may come from
+    earlier: Sequence[Posting]  # from before the start and in no group, the latest first
+
+    @property
+    def uncleared(self) -> Sequence[Posting]:
+        """The fewest of the earlier postings that would explain all of it if they had not cleared."""
+        for size, latest in _SEARCHED.items():
+            for some in combinations(self.earlier[:latest], size):
+                if sum(row.amount for row in some) == -self.amount:
+                    return some
+        return ()
+
+    @property
+    def explanation(self) -> str:
+        """What `uncleared` suggests, or ""."""
+        named = [f'{row.date} {money(row.amount)} "{row.text or row.payee}"' for row in self.uncleared]
+        return f"It is explained if {' and '.join(named)} had not cleared by {self.day}." if named else ""
 
     @property
     def bank_balance(self) -> str:
@@ -60,10 +81,18 @@ def opening_differences(books: Books) -> list[OpeningDifference]:
             coverage.opening,
             books.is_liability(proof.account),
             _doubt(books, coverage, coverage.opening),
+            _earlier_postings(books, coverage),
         )
         for key, proof in last.items()
         if proof.opening_difference and (coverage := books.coverage[key]).opening
     ]
+
+
+def _earlier_postings(books: Books, coverage: Coverage) -> list[Posting]:
+    recent = takewhile(lambda row: row.date < coverage.start, books.postings)
+    own = (row for row in recent if (row.account, row.currency) == (coverage.account, coverage.currency))
+    free = (row for row in own if row.date >= coverage.start - _STALE and row not in books.group_of)
+    return sorted(free, key=lambda row: (row.date, row.id), reverse=True)
 
 
 def _doubt(books: Books, coverage: Coverage, opening: Opening) -> Problem | None:
@@ -89,6 +118,19 @@ def bookable_differences(books: Books, account: str) -> list[OpeningDifference]:
             "this entry. Correct the `balance` that follows it."
         )
     return found
+
+
+def refuse_explained(books: Books, differences: Iterable[OpeningDifference]) -> None:
+    """Refuse to put in equity what may be cheques or deposits that had yet to clear."""
+    for difference in differences:
+        if uncleared := difference.uncleared:
+            declare = Run("decide", f"{uncleared[0].id[:8]} outstanding", books.path.name)
+            others = "".join(f" and likewise for {row.id[:8]}" for row in uncleared[1:])
+            raise Refusal(
+                f"{difference.account} starts {money(difference.amount, difference.currency)} apart. "
+                f"{difference.explanation}",
+                Remedy("If so, {}{}. If not, {}.", declare, others, Give("anyway")),
+            )
 
 
 def _no_difference(books: Books, account: str) -> Refusal:

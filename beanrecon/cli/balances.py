@@ -89,6 +89,7 @@ def balance(
     multiple=True,
     help="The paper statement's previous balance. It is needed where no file states the opening balance.",
 )
+@click.option("--anyway", is_flag=True, help="Book it although uncleared postings would explain it.")
 @why_option
 @by_option
 @json_option
@@ -97,6 +98,7 @@ def opening(
     account: str,
     equity: str | None,
     confirmed: tuple[str, ...],
+    anyway: bool,
     why: str,
     by: str | None,
     as_json: bool,
@@ -106,19 +108,24 @@ def opening(
     That is the bank's balance less the books', where reconciliation starts. If it comes from cheques that
     were still out then, declare them with `decide LEDGER FILE:LINE outstanding` instead.
     """
-    from beanrecon.actions.opening import book_opening, bookable_differences
+    from beanrecon.actions.opening import book_opening, bookable_differences, refuse_explained
     from beanrecon.actions.writer import editing
     from beanrecon.books import load_for_writing
 
     typed, loaded = [typed_balance(text) for text in confirmed], None
     if not typed and not as_json and sys.stdin.isatty():
         loaded = load_for_writing(ledger)  # the ledger is not locked while a person looks for the paper
-        for difference in bookable_differences(loaded, account):
+        differences = bookable_differences(loaded, account)
+        if not anyway:
+            refuse_explained(loaded, differences)
+        for difference in differences:
             if difference.caveat:
                 say(difference.caveat, "yellow")
                 typed.append(typed_balance(click.prompt("The paper statement's previous balance")))
     with editing(ledger, by, loaded=loaded) as writer:
         differences = bookable_differences(writer.books, account)
+        if not anyway:
+            refuse_explained(writer.books, differences)
         change = book_opening(writer.books, differences, typed, equity or "", why)
         writer.commit(change)
     notes = [

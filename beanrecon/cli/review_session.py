@@ -12,6 +12,7 @@ from beanrecon.actions.booking.accepting import Booking, Doubtful, apply_allowed
 from beanrecon.actions.booking.proposals import plan_of
 from beanrecon.actions.booking.transactions import plain_entry
 from beanrecon.actions.change import Change
+from beanrecon.actions.deciding.decisions import declare_outstanding
 from beanrecon.actions.deciding.undoing import undo
 from beanrecon.actions.loans import first_repayment, with_amount_owed
 from beanrecon.actions.opening import (
@@ -143,16 +144,21 @@ class ReviewSession:
                 bold=True,
             )
             say(f"  {difference.caveat or f'The bank states {difference.bank_balance}.'}")
+            actions = {"e": self._book_opening}
+            if difference.uncleared:
+                actions["o"] = self._declare_uncleared
+                say(f"  {difference.explanation}")
+                say("  [o] That is so: declare it outstanding", "cyan")
             say("  [e] Book the difference to equity", "cyan")
             say("  [s] skip  [q] quit", dim=True)
             while (key := ask_key()) != "s":
                 if key == "q":
                     return
-                if key != "e":
-                    say("  Press e, or s to skip.", "red")
+                if key not in actions:
+                    say(f"  Press {' or '.join(actions)}, or s to skip.", "red")
                     continue
                 try:
-                    self._book_opening(difference)
+                    actions[key](difference)
                     break
                 except Stale as refusal:
                     say(f"  {refusal}", "red")
@@ -160,6 +166,10 @@ class ReviewSession:
                     return
                 except Refusal as refusal:
                     say(f"  {refusal}", "red")
+
+    def _declare_uncleared(self, difference: OpeningDifference) -> None:
+        self._write(declare_outstanding(self._books, difference.uncleared))
+        say("  Declared outstanding.", "green")
 
     def _book_opening(self, difference: OpeningDifference) -> None:
         bookable_differences(self._books, difference.account)

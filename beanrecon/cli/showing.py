@@ -187,7 +187,8 @@ def show_proof(proof: Proof, ledger: Path | None) -> None:
         say(f"  No statement gives a balance. To enter the paper statement's: {entry}", dim=True)
     if proof.offers_opening and not proof.unexplained and ledger:
         opening = f"beanrecon opening {shlex.quote(str(ledger))} {proof.account}"
-        say(f"  Bank and books start apart. To book that to equity: {opening}", "cyan")
+        say("  Bank and books start apart. Declare any cheques that were still out then as outstanding.")
+        say(f"  To book the rest to equity: {opening}", "cyan")
     if proof.unexplained:
         cause = (
             f"A pad or an opening entry has added {money(proof.padding)} to the books"

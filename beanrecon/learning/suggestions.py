@@ -149,7 +149,7 @@ class Suggester:
         details = self._habits[dealings].details(seen)
         if neighbours.party or names_nobody(line.text):
             return details
-        return Details(details.payee)  # those entries only share a word with it, so they describe other things
+        return Details(details.payee)  # those entries share only a word with it, and are about other things
 
     def _payee(self, line: Observation) -> str:
         """What the books call a line's party, whatever the account, if they have one name for it."""

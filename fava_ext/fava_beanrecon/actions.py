@@ -10,6 +10,7 @@ from beanrecon.actions.booking import accepting
 from beanrecon.actions.booking.queue import find_item
 from beanrecon.actions.closing.actions import close_months, sign_off, waive
 from beanrecon.actions.closing.lock import reopen_month
+from beanrecon.actions.deciding.decisions import declare_outstanding, find_rows
 from beanrecon.actions.deciding.undoing import undo
 from beanrecon.actions.dismissing import dismiss
 from beanrecon.actions.opening import book_opening, bookable_differences
@@ -145,6 +146,11 @@ def _opening(books: Books, form: Form) -> Done:
     return Done(book_opening(books, found, confirmed), "Booked the opening difference to equity.")
 
 
+def _uncleared(books: Books, form: Form) -> Done:
+    rows = [row for name in field(form, "rows").split() or [""] for row in find_rows(books, name)]
+    return Done(declare_outstanding(books, rows), f"Declared {count(len(rows), 'posting')} outstanding.")
+
+
 def _balance(books: Books, form: Form) -> Done:
     typed = typed_balance(field(form, "amount")).in_currency(field(form, "currency"))
     entry = enter_balance(books, field(form, "account"), parse_day(field(form, "date")), typed)
@@ -195,6 +201,7 @@ _ACTIONS: dict[str, Action] = {
     "dismiss-problem": _dismiss_problem,
     "dismiss-finding": _dismiss_finding,
     "opening": _opening,
+    "uncleared": _uncleared,
     "balance": _balance,
     "approve": _approve,
     "turn-down": _turn_down,
