@@ -31,7 +31,7 @@ from beanrecon.store.balances import EnteredBalance, read_balances
 from beanrecon.store.closes import Close, read_closes
 from beanrecon.store.contents import Contents, format_errors, format_version, group_entries, journal
 from beanrecon.store.edits import Edit
-from beanrecon.store.folder import FORMAT_TYPE
+from beanrecon.store.folder import FORMAT_TYPE, is_encrypted
 from beanrecon.store.lines import read_lines
 from beanrecon.store.loading import Options, Parsed, load, parse, process
 from beanrecon.store.postings import FormerSubAccounts, Posting, SubAccounts
@@ -44,6 +44,7 @@ from beanrecon_importers.garbage import paused_gc
 from beanrecon_importers.remedies import Give, Remedy
 
 if TYPE_CHECKING:
+    from beanrecon.invoices.subledger import Subledger
     from beanrecon.reconcile.proof import Proof
     from beanrecon.schedules.adjustments.posting import Adjustments
     from beanrecon.schedules.assets.posting import Depreciation
@@ -90,6 +91,16 @@ class Books:
     def opens(self) -> Mapping[str, data.Open]:
         """Each account's `open`."""
         return self.contents.opens
+
+    @cached_property
+    def chart(self) -> Sequence[data.Open | data.Close]:
+        """The `open` and `close` directives, with those that plugins made."""
+        return [entry for entry in self.entries if isinstance(entry, data.Open | data.Close)]
+
+    @cached_property
+    def encrypted_files(self) -> Set[str]:
+        """The ledger's encrypted files that have entries."""
+        return set(filter(is_encrypted, {entry.meta.get("filename", "") for entry in self.entries}))
 
     @cached_property
     def closed(self) -> Mapping[str, Close]:
@@ -162,12 +173,17 @@ class Books:
         return sorted(self.unordered_groups, key=group_order)
 
     @cached_property
-    def groups_by_id(self) -> dict[str, Group]:
+    def open_groups(self) -> Sequence[Group]:
+        """The groups that need review or have one side only, in no order."""
+        return [group for group in self.unordered_groups if group.is_open]
+
+    @cached_property
+    def groups_by_id(self) -> Mapping[str, Group]:
         """Every group, by its id."""
         return {group.id: group for group in self.unordered_groups}
 
     @cached_property
-    def group_of(self) -> dict[Row, Group]:
+    def group_of(self) -> Mapping[Row, Group]:
         """The group that each line and posting is in."""
         return {row: group for group in self.unordered_groups for row in group.bank + group.books}
 
@@ -192,6 +208,14 @@ class Books:
             locked,
         )
         return [replace(each, is_liability=self.is_liability(each.account)) for each in proofs]
+
+    @cached_property
+    def subledgers(self) -> Sequence["Subledger"]:
+        """The receivables and the payables."""
+        from beanrecon.invoices.subledger import read_subledgers
+        from beanrecon.store.roles import Roles
+
+        return read_subledgers(self.entries, Roles(self.chart, self.options), self.unordered_groups)
 
     @cached_property
     def problems(self) -> list[Problem]:
@@ -251,6 +275,14 @@ class Books:
     def find_group(self, prefix: str) -> Group:
         """The one group whose id starts like this."""
         return by_prefix(self.groups_by_id, prefix, "group", listed_by("reconcile"))
+
+    def group_with_id(self, group_id: str) -> Group | None:
+        """The group with exactly this id. The open groups are few, so they are looked at first."""
+        return self._open_groups_by_id.get(group_id) or self.groups_by_id.get(group_id)
+
+    @cached_property
+    def _open_groups_by_id(self) -> dict[str, Group]:
+        return {group.id: group for group in self.open_groups}
 
     def is_frozen(self, group: Group) -> bool:
         """Whether a close holds this group."""

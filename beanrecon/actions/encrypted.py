@@ -10,7 +10,6 @@ from beanrecon.actions.change import Change
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
 from beanrecon.store import syntax
-from beanrecon.store.folder import is_encrypted
 from beanrecon.store.records import Kind, Record
 
 _SHORTEST_TEXT = 3
@@ -19,8 +18,7 @@ _NUMBER = re.compile(r"(?<![\w.,])\d[\d,]*\.\d+|(?<![\w.,])\d[\d,]*(?= [A-Z]{3}\
 
 def refuse_disclosure(books: Books, change: Change) -> None:
     """Refuse a change that would repeat, or add up, something that only an encrypted file says."""
-    files = {entry.meta.get("filename", "") for entry in books.entries}
-    encrypted = set(filter(is_encrypted, files))
+    encrypted = books.encrypted_files
     if not encrypted:
         return
     secret = [entry for entry in books.entries if entry.meta.get("filename") in encrypted]

@@ -43,7 +43,7 @@ def fits_in_place(books: Books, change: Change, added: data.Directives, unchecke
     if any(each.diff_amount is None for each, _ in moved_assertions(books.entries, added, change.removals)):
         return False
     # A later check's error goes in the log, and might quote an encrypted file.
-    if any(map(folder.is_encrypted, {entry.meta.get("filename", "") for entry in books.entries})):
+    if books.encrypted_files:
         return False
     return not _account_errors(books, added)
 
@@ -79,9 +79,7 @@ def _from_the_first_removal(books: Books, change: Change) -> data.Directives:
 def _account_errors(books: Books, added: data.Directives) -> list[data.BeancountError]:
     """What beancount says of new entries, given the days and currencies that their accounts are open to."""
     used = {each.account for entry in added if isinstance(entry, data.Transaction) for each in entry.postings}
-    chart = [
-        each for each in books.entries if isinstance(each, data.Open | data.Close) and each.account in used
-    ]
+    chart = [each for each in books.chart if each.account in used]
     entries = sorted([*chart, *added], key=data.entry_sortkey)
     return list(validation.validate(entries, books.options))
 

@@ -92,6 +92,11 @@ class Group:
         return sum([row.amount for row in self.bank], Decimal()) - sum([row.amount for row in self.books])
 
     @property
+    def is_open(self) -> bool:
+        """Whether it needs review, or has one side only."""
+        return self.review or not (self.bank and self.books)
+
+    @property
     def date(self) -> datetime.date:
         """The bank's first date, or the books' where the bank has none."""
         return min([row.date for row in self.bank or self.books])

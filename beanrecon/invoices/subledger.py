@@ -5,6 +5,7 @@ Payments that name their invoice are applied first, so that one which names none
 """
 
 import datetime
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -18,9 +19,9 @@ from beancount.core import data
 from beanrecon.core.merchants import merchant_name, names_nobody
 from beanrecon.core.money import ZERO, round_money, smallest_unit
 from beanrecon.core.parties import NameIndex, is_respelling, name_key, resembles
-from beanrecon.core.references import KnownNumbers, index_keys, number_key, same_number
+from beanrecon.core.references import KnownNumbers, Mention, index_keys, number_key, same_number
 from beanrecon.core.rows import Group
-from beanrecon.invoices.movements import Kind, Movement, Side, SideAccounts
+from beanrecon.invoices.movements import Kind, Movement, Side, SideAccounts, by_date
 from beanrecon.invoices.rates import Rates
 from beanrecon.store.postings import Posting
 from beanrecon.store.roles import Roles, name_in_words
@@ -87,6 +88,14 @@ class Unapplied(NamedTuple):
     movement: Movement
     amount: Decimal
     currency: str
+
+
+class Changes(NamedTuple):
+    """The transactions that were added or removed, and those that may have another statement line now."""
+
+    added: Sequence[data.Transaction]
+    removed: Sequence[data.Transaction]
+    paired_anew: Sequence[data.Transaction]
 
 
 class Context:
@@ -200,6 +209,32 @@ class Subledger:
             self if len(movements) == len(self.movements) else Subledger(self.side, movements, self._context)
         )
 
+    def after(self, accounts: SideAccounts, context: Context, changes: Changes) -> "Subledger":
+        """The ledger after some changes, which is this one if they alter no allocation."""
+        new, gone, paired = (accounts.read_movements(booked_transactions(some)) for some in changes)
+        if not (new or gone or any(self._reads_differently(each, context) for each in paired)):
+            return self
+        places = {entry_place(movement.entry) for movement in gone}
+        movements = [each for each in self.movements if not places or entry_place(each.entry) not in places]
+        for movement in new:
+            insort(movements, movement, key=by_date)
+        return Subledger(self.side, movements, context)
+
+    def _reads_differently(self, movement: Movement, context: Context) -> bool:
+        """Whether the bank's text in another context may give a movement another invoice or party."""
+        if not self.debts:
+            return False
+        if not movement.payee:
+            return context.bank_text(movement.entry) != self._context.bank_text(movement.entry)
+        return self._mentions(movement, context) != self._mentions(movement, self._context)
+
+    def _mentions(self, movement: Movement, context: Context) -> list[Mention]:
+        """The known numbers in a movement's narration, bank text and links."""
+        if not self._known:
+            return []
+        texts = movement.narration, context.bank_text(movement.entry), *sorted(movement.entry.links or ())
+        return self._known.named_in(" | ".join(texts))
+
     def _is_charge(self, movement: Movement) -> bool:
         """Money that raises a debt is a refund if it may be for an earlier invoice, and else a new debt."""
         if movement.owed < 0 or movement.kind is Kind.CHARGE:
@@ -263,8 +298,7 @@ class Subledger:
             if named or movement.kind is not Kind.CREDIT_NOTE:  # a credit note has a number of its own
                 return named
         links = sorted(movement.entry.links or ())
-        texts = [movement.narration, self._context.bank_text(movement.entry), *links] if self._known else []
-        mentions = self._known.named_in(" | ".join(texts))
+        mentions = self._mentions(movement, self._context)
         numbered = [debt for key, bare in mentions for debt in self._numbered(movement, key, bare)]
         named = list(dict.fromkeys(numbered))
         if not named and links:
@@ -289,7 +323,7 @@ class Subledger:
 
     def _respelled(self, movement: Movement) -> list[Debt]:
         """The debts whose number the movement writes in another way. Party and amount must agree too."""
-        if not movement.reference:
+        if not (movement.reference and self._by_index_key):
             return []
         near = (debt for key in index_keys(movement.reference) for debt in self._by_index_key.get(key, ()))
         return [
@@ -372,6 +406,14 @@ def read_subledgers(
     return [Subledger(side, SideAccounts(side, roles).read_movements(transactions), context) for side in Side]
 
 
+def subledgers_after(
+    ledgers: Sequence[Subledger], roles: Roles, context: Context, changes: Changes
+) -> Sequence[Subledger]:
+    """The ledgers after some changes. If these alter nothing, they are the very sequence that was given."""
+    after = [ledger.after(SideAccounts(ledger.side, roles), context, changes) for ledger in ledgers]
+    return ledgers if after == list(ledgers) else after
+
+
 class _AccountDebts:
     """The open debts of one account, oldest first. The dictionaries with no values are ordered sets."""
 
@@ -381,6 +423,7 @@ class _AccountDebts:
         self.parties = set(self.party_by_payee.values())
         self.open = dict.fromkeys(debt for debt in debts if debt.is_open and not debt.is_draft)
         self.unnumbered = dict.fromkeys(debt for debt in self.open if not debt.first.number)
+        self.parties_meant: dict[str, list[str]] = {}  # by the name in a payment
         self.by_party: dict[str, dict[Debt, None]] = defaultdict(dict)
         self.by_due: dict[Decimal, list[Debt]] = defaultdict(list)
         for debt in self.open:
@@ -421,7 +464,7 @@ class _OpenDebts:
 
     def _apply(self, payment: Movement, choices: _Choices) -> Decimal:
         account, left = self._accounts.get(payment.account), payment.amount
-        if not account:
+        if not (account and account.open):
             return left
         # A payment of an invoice from before the books began may only reduce what was brought forward.
         names_unknown_invoice = payment.number and payment.kind is Kind.PAYMENT
@@ -487,12 +530,17 @@ class _OpenDebts:
             texts = payment.narration, self._context.bank_text(payment.entry)
             names = [merchant_name(text) for text in texts if not names_nobody(text)]
         for name in names:
-            if (party := self._context.party_of(name)) in account.parties:
-                return [party]
-            alike = [each for each in account.payees.find(name) if self._context.may_be_one_party(name, each)]
-            if alike:
-                return sorted({account.party_by_payee[each] for each in alike})
+            if name not in account.parties_meant:
+                account.parties_meant[name] = self._parties_meant(name, account)
+            if parties := account.parties_meant[name]:
+                return parties
         return []
+
+    def _parties_meant(self, name: str, account: _AccountDebts) -> list[str]:
+        if (party := self._context.party_of(name)) in account.parties:
+            return [party]
+        alike = [each for each in account.payees.find(name) if self._context.may_be_one_party(name, each)]
+        return sorted({account.party_by_payee[each] for each in alike})
 
     @staticmethod
     def _has_whole_account(payment: Movement, account: _AccountDebts, parties: list[str]) -> bool:

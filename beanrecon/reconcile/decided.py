@@ -38,6 +38,11 @@ class Decided:
     doubts: dict[Row, str] = field(default_factory=dict)  # why a decided row is back in review
     records: dict[Row, list[Record]] = field(default_factory=lambda: defaultdict(list))  # all but rejections
 
+    @property
+    def declared(self) -> set[str]:
+        """The ids of the postings that were declared outstanding."""
+        return {row.id for row, record in self.marks.items() if record.action == "outstanding"}
+
 
 def read_decisions(log: Log, renames: Mapping[str, str]) -> tuple[list[Decision], list[LedgerError]]:
     """The live decisions, in an order that doesn't depend on when or where they were written."""
@@ -173,8 +178,18 @@ def _said(record: Record, verb: str) -> str:
     return f"{verb} by {record.by or 'hand'}{': ' + record.why.rstrip('.') if record.why else ''}."
 
 
-def apply_marks(group: Group, decided: Decided) -> None:
-    """Let decisions about single rows, and decisions that no longer hold, show on a group."""
+def with_marks(groups: Iterable[Group], decided: Decided) -> list[Group]:
+    """The groups, with copies that show the decisions about single rows and those that no longer hold."""
+    result = list(groups)
+    if marked := decided.marks.keys() | decided.doubts.keys():
+        for at, group in enumerate(result):
+            if not (marked.isdisjoint(group.bank) and marked.isdisjoint(group.books)):
+                result[at] = group.copy()
+                _apply_marks(result[at], decided)
+    return result
+
+
+def _apply_marks(group: Group, decided: Decided) -> None:
     rows = (*group.bank, *group.books)
     doubts = sorted({decided.doubts[row] for row in rows if row in decided.doubts})
     if doubts:

@@ -2,7 +2,7 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import NamedTuple
 
 from beancount.core import data
@@ -14,7 +14,7 @@ from beanrecon.matching.pool import Pool
 from beanrecon.reconcile.bank_balances import DAY
 from beanrecon.reconcile.closed_groups import closed_groups
 from beanrecon.reconcile.coverage import Coverage
-from beanrecon.reconcile.decided import Decided, Decision, apply_marks, follow_decisions
+from beanrecon.reconcile.decided import Decided, Decision, follow_decisions, with_marks
 from beanrecon.reconcile.naming import PostingIndex
 from beanrecon.reconcile.overlaps import flag_lines
 from beanrecon.reconcile.pins import pinned_groups
@@ -60,6 +60,14 @@ class Fixed(NamedTuple):
     pin_errors: list[LedgerError]
 
 
+class SinceLoad(NamedTuple):
+    """What answers have left for the next load to confirm."""
+
+    rematched: Set[Group] = frozenset()  # the matcher's groups that come from only a part of their pool
+    were_settled: Set[str] = frozenset()  # the ids of the settled groups that answers have taken apart
+    held: Set[Group] = frozenset()  # in review only because no load has settled them
+
+
 class Reconciled(NamedTuple):
     """The groups, and how they came about."""
 
@@ -70,6 +78,7 @@ class Reconciled(NamedTuple):
     decided: Decided
     given: Given
     fixed: Fixed
+    since_load: SinceLoad = SinceLoad()
 
     @property
     def errors(self) -> list[LedgerError]:
@@ -84,7 +93,7 @@ def reconcile(given: Given) -> Reconciled:
     closed, errors = closed_groups(given.closes, given.lines, postings, given.renames)
     barred = dict.fromkeys([*_uncounted(given), *_rows(closed)]).keys()  # a set would take twice the memory
     pinned, pin_errors = pinned_groups(given.contents.pinned, postings, given.lines, barred)
-    return group_rows(given, Fixed(everything, closed, barred, pinned, errors, pin_errors), match_each)
+    return group_rows(given, Fixed(everything, closed, barred, pinned, errors, pin_errors))
 
 
 def read_rows(given: Given, transactions: Iterable[data.Transaction]) -> list[Posting]:
@@ -109,25 +118,26 @@ def reconciled_only(given: Given, postings: Iterable[Posting]) -> list[Posting]:
     return [posting for posting in postings if posting.account in spans]
 
 
-def group_rows(given: Given, fixed: Fixed, match: Callable[[list[Pool]], list[list[Group]]]) -> Reconciled:
-    """Follow the decisions, give the other rows to `match`, and apply the rules. No group is changed."""
+def group_rows(given: Given, fixed: Fixed) -> Reconciled:
+    """Follow the decisions, match the other rows, and apply the rules."""
     postings = reconciled_only(given, fixed.postings)
-    index = PostingIndex(postings if given.decisions else ())
-    decided = follow_decisions(given.decisions, given.lines, index, fixed.pinned, fixed.barred)
+    decided = follow_decisions(
+        given.decisions, given.lines, PostingIndex(postings), fixed.pinned, fixed.barred
+    )
     pools = _pools(given, fixed, decided)
-    matched = match(pools)
-    groups = list(decided.groups)
+    matched = match_each(pools)
+    groups = [*fixed.closed, *with_marks(decided.groups, decided)]
     for pool, found in zip(pools, matched, strict=True):
-        own = [each.copy() if each.review or not (each.bank and each.books) else each for each in found]
-        if coverage := given.coverage.get((pool.account, pool.currency)):
-            flag_lines(own, coverage, decided.marks)
-        groups += apply_rules(given.rules, own, pool)
-    if marked := decided.marks.keys() | decided.doubts.keys():
-        for at, group in enumerate(groups):
-            if not (marked.isdisjoint(group.bank) and marked.isdisjoint(group.books)):
-                groups[at] = group.copy()
-                apply_marks(groups[at], decided)
-    return Reconciled([*fixed.closed, *groups], postings, pools, matched, decided, given, fixed)
+        groups += final_groups(given, decided, pool, found)
+    return Reconciled(groups, postings, pools, matched, decided, given, fixed)
+
+
+def final_groups(given: Given, decided: Decided, pool: Pool, found: Iterable[Group]) -> list[Group]:
+    """The matcher's groups after the rules and the decisions about single rows. None is changed."""
+    groups = [each.copy() if each.review or not (each.bank and each.books) else each for each in found]
+    if coverage := given.coverage.get((pool.account, pool.currency)):
+        flag_lines(groups, coverage, decided.marks)
+    return with_marks(apply_rules(given.rules, groups, pool), decided)
 
 
 def _uncounted(given: Given) -> list[BankLine]:
@@ -168,7 +178,6 @@ def _pools(given: Given, fixed: Fixed, decided: Decided) -> list[Pool]:
         if line.report:
             reports[line.account, line.currency].append(line)
     lessons = _by_key((*fixed.closed, *decided.groups))
-    declared = {row.id for row, record in decided.marks.items() if record.action == "outstanding"}
     pools = []
     for key in sorted({*given.coverage, *(key for key in books if key[0] in spans)}):
         account, currency = key
@@ -184,9 +193,9 @@ def _pools(given: Given, fixed: Fixed, decided: Decided) -> list[Pool]:
             fee=settings.fee,
             report=reports[key],
             clearing=books.get((settings.clearing, currency), ()),
-            settled=_latest(lessons[key]),
+            settled=latest_groups(lessons[key]),
             rejected=decided.rejected,
-            declared=declared,
+            declared=decided.declared,
             transaction_of=_transaction_of,
         )
         pools.append(pool)
@@ -197,7 +206,7 @@ def _transaction_of(row: Row) -> int:
     return id(row.entry if isinstance(row, Posting) else row)
 
 
-def _latest(groups: Sequence[Group]) -> list[Group]:
+def latest_groups(groups: Sequence[Group]) -> list[Group]:
     """The groups to learn from, oldest first."""
     if len(groups) > _LESSONS:  # dates alone sort much quicker
         days = [(group.bank or group.books)[0].date for group in groups]

@@ -2,10 +2,11 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
+from beanrecon.store.edits import dated
 from beanrecon.store.postings import Posting
 from beanrecon.store.records import BrokenRecord
 
@@ -52,11 +53,10 @@ def _wording(posting: Posting) -> tuple[str, ...]:
 class PostingIndex:
     """Postings by date, account and amount."""
 
-    def __init__(self, postings: Iterable[Posting]) -> None:
-        # Decisions name few days, and hashing every posting's amount would slow each bean-check.
-        self._by_day: dict[datetime.date, list[Posting]] = defaultdict(list)
-        for posting in postings:
-            self._by_day[posting.date].append(posting)
+    def __init__(self, postings: Sequence[Posting]) -> None:
+        """`postings` are in date order. Decisions name few days, so a day is read when it is asked for."""
+        self._postings = postings
+        self._days_read: set[datetime.date] = set()
         self._by_key: dict[Key, list[Posting]] = defaultdict(list)
 
     def name(self, posting: Posting) -> PostingName:
@@ -70,8 +70,10 @@ class PostingIndex:
 
     def alike(self, key: Key) -> list[Posting]:
         """Every posting with that date, account and amount, in an order that depends on content alone."""
-        for posting in sorted(self._by_day.pop(key[0], ()), key=lambda posting: posting.id):
-            self._by_key[_key(posting)].append(posting)
+        if (day := key[0]) not in self._days_read:
+            self._days_read.add(day)
+            for posting in sorted(self._postings[dated(self._postings, day)], key=lambda each: each.id):
+                self._by_key[_key(posting)].append(posting)
         return self._by_key.get(key, [])
 
     def find(self, name: PostingName, *taken: Container[Any]) -> Posting | None:

@@ -1,70 +1,106 @@
 """The groups after an answer, with only what it can reach worked out again."""
 
 import datetime
-from collections import defaultdict
+from bisect import insort
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
-from decimal import Decimal
 from itertools import chain
+from operator import attrgetter
+from typing import NamedTuple, TypeVar
 
 from beancount.core import data
 
 from beanrecon.core.rows import Group, Row
-from beanrecon.matching.matcher import match_each
 from beanrecon.matching.pool import Pool
-from beanrecon.reconcile.engine import Fixed, Given, Reconciled, group_rows, read_rows, reconciled_only
+from beanrecon.reconcile.decided import Decided, follow_decisions, with_marks
+from beanrecon.reconcile.engine import (
+    Fixed,
+    Given,
+    Reconciled,
+    SinceLoad,
+    final_groups,
+    group_rows,
+    latest_groups,
+    read_rows,
+    reconciled_only,
+)
+from beanrecon.reconcile.naming import PostingIndex
 from beanrecon.reconcile.pins import pinned_groups
+from beanrecon.reconcile.rematch import Rematched, rematch, rows_in
+from beanrecon.reconcile.shapes import accounts_of
 from beanrecon.store.edits import dated
 from beanrecon.store.postings import Posting
+from beanrecon.store.statements import BankLine
 
 # Everything is matched again if the open rows, and the settled groups to learn from, are at most this many.
-MATCHED_WHOLE = 1_200
-_NEAR_ROWS, _NEAR_SETTLED = 600, 300  # otherwise about so many around the answer are
-_NEAREST, _FARTHEST = 5, 45  # days on each side of a changed row, within which every row takes part
-_ALIKE_DAYS, _MOST_ALIKE = 100, 40  # beyond those, the nearest groups with a row of the same amount do
+MATCHED_WHOLE = 3_000
+_HELD = "An answer has changed it, so it stays here until the whole ledger is checked."
+
+_Row = TypeVar("_Row", bound=Row)
+_InAccount = TypeVar("_InAccount", bound=Group | BankLine | Posting)
+
+
+class Regrouped(NamedTuple):
+    """The result after an answer, with the groups that it has removed and those that it has added."""
+
+    reconciled: Reconciled
+    gone: Set[Group]
+    new: Set[Group]
+
+
+class _Edited(NamedTuple):
+    """The postings that an answer has removed and added."""
+
+    gone: Set[Posting]
+    new: Set[Posting]
 
 
 def regroup(
     before: Reconciled, given: Given, added: Sequence[data.Transaction], removed: Sequence[data.Transaction]
-) -> Reconciled | None:
+) -> Regrouped | None:
     """The groups once transactions were added or removed, and the decisions or rules have changed.
 
     A group that stays as it was is the same object. None if a closed month's pairing may have changed.
     """
     fixed = before.fixed
+    edited = _read_again(fixed.postings, given, {entry.date for entry in (*added, *removed)})
     if added or removed:
-        postings = _with_days_read_again(fixed.postings, given, {entry.date for entry in (*added, *removed)})
-        if fixed.close_errors or not fixed.barred.isdisjoint(set(fixed.postings).difference(postings)):
+        if fixed.close_errors or not fixed.barred.isdisjoint(edited.gone):
             return None
-        fixed = _with_postings(fixed, given, postings, added)
-    after = group_rows(given, fixed, lambda pools: _match_again(before, pools))
-    old, new = set(before.groups), set(after.groups)
-    replaced = {group.content: group for group in old - new}
-    same = {group: replaced.get(group.content, group) for group in new - old}
-    return after._replace(groups=[same.get(group, group) for group in after.groups])
+        fixed = _with_postings(fixed, given, edited, added)
+    size = sum(len(pool.bank) + len(pool.books) + len(pool.settled) for pool in before.pools)
+    if size <= MATCHED_WHOLE or _may_add_or_remove_a_pool(before.pools, given, edited):
+        after = group_rows(given, fixed)
+    else:
+        after = _group_in_part(before, given, fixed, edited)
+    return _compared(before, after)
 
 
-def _with_days_read_again(postings: list[Posting], given: Given, days: Set[datetime.date]) -> list[Posting]:
-    """A posting's id depends on no other day's. One that is as it was stays the same object."""
-    result, transactions = list(postings), given.contents.transactions
-    for day in days:
-        where = dated(result, day)
-        old = {(row.id, id(row.entry), row.index): row for row in result[where]}
-        new = read_rows(given, transactions[dated(transactions, day)])
-        result[where] = [old.get((row.id, id(row.entry), row.index), row) for row in new]
+def _read_again(postings: list[Posting], given: Given, days: Set[datetime.date]) -> _Edited:
+    """How the postings of some days have changed. A posting's id depends on no other day's."""
+    transactions = given.contents.transactions
+    then = (row for day in days for row in postings[dated(postings, day)])
+    now = (row for day in days for row in read_rows(given, transactions[dated(transactions, day)]))
+    old, new = ({(row.id, id(row.entry), row.index): row for row in rows} for rows in (then, now))
+    return _Edited({old[key] for key in old.keys() - new}, {new[key] for key in new.keys() - old})
+
+
+def _with_rows(rows: Sequence[_Row], gone: Set[Row], new: Iterable[_Row]) -> list[_Row]:
+    """Rows in date order, without some and with others."""
+    result = [row for row in rows if row not in gone] if gone else list(rows)
+    for row in sorted(new, key=attrgetter("id")):
+        insort(result, row, key=attrgetter("date"))
     return result
 
 
-def _with_postings(
-    fixed: Fixed, given: Given, postings: list[Posting], added: Sequence[data.Transaction]
-) -> Fixed:
+def _with_postings(fixed: Fixed, given: Given, edited: _Edited, added: Sequence[data.Transaction]) -> Fixed:
     """Follow the pins of new postings. All are followed again if these share a line with any other."""
-    gone, new = set(fixed.postings).difference(postings), set(postings).difference(fixed.postings)
-    kept = [group for group in fixed.pinned if not gone.issuperset(group.books)]
-    pinned, errors = pinned_groups(added, reconciled_only(given, new), given.lines, fixed.barred)
-    touched = {*gone, *(line for group in pinned for line in group.bank)}
+    postings = _with_rows(fixed.postings, *edited)
+    kept = [group for group in fixed.pinned if not edited.gone >= set(group.books)]
+    pinned, errors = pinned_groups(added, reconciled_only(given, edited.new), given.lines, fixed.barred)
+    touched = {*edited.gone, *(line for group in pinned for line in group.bank)}
     is_apart = all(each.bank and touched.isdisjoint(each.bank + each.books) for each in kept)
-    only_added = {id(row.entry) for row in new} <= set(map(id, added))
+    only_added = {id(row.entry) for row in edited.new} <= set(map(id, added))
     if is_apart and only_added and not (errors or fixed.pin_errors):
         return fixed._replace(postings=postings, pinned=kept + pinned)
     pinned, errors = pinned_groups(
@@ -73,126 +109,122 @@ def _with_postings(
     return fixed._replace(postings=postings, pinned=pinned, pin_errors=errors)
 
 
-def _match_again(before: Reconciled, pools: list[Pool]) -> list[list[Group]]:
-    """The matcher's groups for pools that differ little from those that it has had."""
-    size = sum(len(pool.bank) + len(pool.books) for pool in pools)
-    is_small = size + sum(len(pool.settled) for pool in pools) <= MATCHED_WHOLE
-    if is_small or list(map(_key, pools)) != list(map(_key, before.pools)):
-        return match_each(pools)
-    left, changed = _differences(before.pools, pools)
-    groups = [group for some in before.matched for group in some]
-    touched = _touched(groups, left | changed)
-    # A line is a duplicate or not by what has become of others with its amount.
-    reached = touched | _alike([each for each in groups if _is_open(each)], left | changed | _rows(touched))
-    unsure = (changed | _rows(reached)) - left
-    if not unsure:
-        return [_without(some, reached) for some in before.matched]
-
-    days = _days_around(changed | _rows(touched) | left, pools, size)
-    around = {group for group in groups if (group.bank or group.books)[0].date in days}
-    around |= reached | _alike(groups, unsure)
-    rows = _rows(around) | unsure
-    rows.update(row for pool in pools for row in _before_the_start(pool, groups, days))
-    found = match_each([_part_of(pool, rows, days) for pool in pools])
-
-    # What was made with all the evidence stays, unless the answer has touched it or its rows have changed.
-    affected = _connected(unsure, [*around, *chain(*found)])
-    replaced = {group for group in around if not affected.isdisjoint(group.bank + group.books)} | touched
-    earlier = {(group.id, group.bucket): group for group in replaced - touched}
-    result = []
-    for old, new in zip(before.matched, found, strict=True):
-        taken = [group for group in new if not affected.isdisjoint(group.bank + group.books)]
-        result.append(_without(old, replaced) + [earlier.get((each.id, each.bucket), each) for each in taken])
-    return result
+def _may_add_or_remove_a_pool(pools: Sequence[Pool], given: Given, edited: _Edited) -> bool:
+    """A currency without statements has a pool only while it has postings."""
+    gone, new = (accounts_of(reconciled_only(given, some)) for some in edited)
+    return bool(gone - given.coverage.keys() or new - {(pool.account, pool.currency) for pool in pools})
 
 
-def _part_of(pool: Pool, rows: Set[Row], days: Set[datetime.date]) -> Pool:
-    """The pool with only these rows. It learns from the settled groups of these days, else the latest."""
-    settled = sorted(pool.settled, key=lambda group: (group.bank or group.books)[0].date in days)
-    bank, books = ([row for row in side if row in rows] for side in (pool.bank, pool.books))
-    return replace(pool, bank=bank, books=books, settled=settled[-_NEAR_SETTLED:] if bank or books else ())
+def _group_in_part(before: Reconciled, given: Given, fixed: Fixed, edited: _Edited) -> Reconciled:
+    """What `group_rows` does, for pools that are too large to match again within the time for an answer."""
+    postings = before.postings
+    if edited.gone or edited.new:
+        postings = _with_rows(postings, edited.gone, reconciled_only(given, edited.new))
+    decided = follow_decisions(
+        given.decisions, given.lines, PostingIndex(postings), fixed.pinned, fixed.barred
+    )
+    paired_before, paired = rows_in(before.decided.groups), rows_in(decided.groups)
+    left = (paired - paired_before) | edited.gone
+    entered = (paired_before | set(reconciled_only(given, edited.new))) - paired - edited.gone
+    pools = [_pool_after(pool, given, fixed, decided, left, entered, edited) for pool in before.pools]
+    if named := _named_differently(before.decided, decided):
+        entered.update(row for pool in pools for row in chain(pool.bank, pool.books) if row.id in named)
+
+    old = list(chain(*before.matched))
+    still_open = [group for group in old if group.is_open]
+    change = rematch(pools, old, still_open, left, entered)
+    since = _since_load(before.since_load, change)
+    # Rules and decisions about single rows leave all other groups as they are.
+    subject = {*still_open, *since.rematched, *_in_doubt(old, decided)}
+    matched, groups, held = [], [*fixed.closed, *with_marks(decided.groups, decided)], set()
+    for pool, found in zip(pools, before.matched, strict=True):
+        own = [group for group in found if group not in change.gone] if change.gone else list(found)
+        own += _of_pool(pool, change.new)
+        final = final_groups(given, decided, pool, [group for group in own if group in subject])
+        final, own_held = _held_for_review(final, since, decided)
+        matched.append(own)
+        groups += final + [group for group in own if group not in subject]
+        held |= own_held
+    return Reconciled(groups, postings, pools, matched, decided, given, fixed, since._replace(held=held))
 
 
-def _key(pool: Pool) -> tuple[str, str]:
-    return pool.account, pool.currency
+def _pool_after(
+    pool: Pool,
+    given: Given,
+    fixed: Fixed,
+    decided: Decided,
+    left: Set[Row],
+    entered: Set[Row],
+    edited: _Edited,
+) -> Pool:
+    """A pool without the rows that have left it, and with those that have entered."""
+
+    def with_own(rows: Sequence[Row], kind: type[BankLine | Posting]) -> Sequence[Row]:
+        gone, new = (
+            _of_pool(pool, [row for row in some if isinstance(row, kind)]) for some in (left, entered)
+        )
+        return _with_rows(rows, set(gone), new) if gone or new else rows
+
+    clearing = pool.clearing
+    if (settings := given.settings.get(pool.account)) and settings.clearing and (edited.gone or edited.new):
+        key = settings.clearing, pool.currency
+        clearing = [row for row in fixed.postings if (row.account, row.currency) == key]
+    closed = set(pool.settled).intersection(fixed.closed) if fixed.closed else ()
+    return replace(
+        pool,
+        bank=with_own(pool.bank, BankLine),
+        books=with_own(pool.books, Posting),
+        clearing=clearing,
+        settled=latest_groups([*closed, *_of_pool(pool, decided.groups)]),
+        rejected=decided.rejected,
+        declared=decided.declared,
+    )
 
 
-def _rows(groups: Iterable[Group]) -> set[Row]:
-    return {row for group in groups for row in group.bank + group.books}
+def _of_pool(pool: Pool, things: Iterable[_InAccount]) -> list[_InAccount]:
+    return [each for each in things if (each.account, each.currency) == (pool.account, pool.currency)]
 
 
-def _without(groups: Sequence[Group], gone: Set[Group]) -> list[Group]:
-    return [group for group in groups if group not in gone]
+def _named_differently(before: Decided, after: Decided) -> set[str]:
+    """The ids of the rows of which a rejection or a declaration was made, or was undone."""
+    return {*chain(*before.rejected.keys() ^ after.rejected.keys()), *before.declared ^ after.declared}
 
 
-def _differences(old_pools: Sequence[Pool], pools: Sequence[Pool]) -> tuple[set[Row], set[Row]]:
-    """The rows that have left the pools, and those that are new in them or of which something new is said."""
-    left: set[Row] = set()
-    changed: set[Row] = set()
-    for old, new in zip(old_pools, pools, strict=True):
-        then, now = {*old.bank, *old.books}, {*new.bank, *new.books}
-        left |= (then - now) | set(old.clearing).difference(new.clearing)
-        changed |= now - then
-        if named := {*chain(*set(old.rejected) ^ set(new.rejected)), *set(old.declared) ^ set(new.declared)}:
-            changed.update(row for row in chain(new.bank, new.books) if row.id in named)
-    return left, changed
+def _in_doubt(groups: Iterable[Group], decided: Decided) -> list[Group]:
+    rows = decided.doubts.keys()
+    return [group for group in groups if not rows.isdisjoint(group.bank + group.books)] if rows else []
 
 
-def _is_open(group: Group) -> bool:
-    return group.review or not (group.bank and group.books)
+def _since_load(since: SinceLoad, change: Rematched) -> SinceLoad:
+    settled = {group.id for group in change.gone - since.rematched if not group.review}
+    return SinceLoad((since.rematched - change.gone) | set(change.new), since.were_settled | settled)
 
 
-def _touched(groups: Sequence[Group], rows: Set[Row]) -> set[Group]:
-    """The groups that hold one of these rows, and those with a candidate that is in such a group."""
-    holding = {each for each in groups if not (rows.isdisjoint(each.bank) and rows.isdisjoint(each.books))}
-    named = _rows(holding) | rows
-    return holding | {
-        group
-        for group in groups
-        if group.alternatives
-        and any(not named.isdisjoint(each.bank + each.books) for each in group.alternatives)
-    }
+def _held_for_review(
+    groups: Iterable[Group], since: SinceLoad, decided: Decided
+) -> tuple[list[Group], set[Group]]:
+    """The groups, and those of them that are put in review because a part of the evidence settles nothing.
 
-
-def _alike(groups: Sequence[Group], rows: Set[Row]) -> set[Group]:
-    """The nearest groups that begin with the amount of one of these rows, whatever its sign."""
-    days_of: dict[Decimal, list[datetime.date]] = defaultdict(list)
-    for row in rows:
-        days_of[row.amount].append(row.date)
-        days_of[-row.amount].append(row.date)
-    found = [
-        (min(abs(day - first.date).days for day in days_of[first.amount]), first.id, group)
-        for group in groups
-        if (first := (group.bank or group.books)[0]).amount in days_of
-    ]
-    return {group for apart, _, group in sorted(found)[:_MOST_ALIKE] if apart <= _ALIKE_DAYS}
-
-
-def _days_around(rows: Set[Row], pools: Sequence[Pool], size: int) -> set[datetime.date]:
-    """The days near some rows: as many as hold about `_NEAR_ROWS`, if the pools' rows are spread evenly."""
-    first = min([line.date for pool in pools for line in pool.bank[:1]] or [pool.start for pool in pools])
-    span = (max(pool.end for pool in pools) - first).days
-    reach = min(max(_NEAR_ROWS * span // size // 2, _NEAREST), _FARTHEST)
-    steps = [datetime.timedelta(step) for step in range(-reach, reach + 1)]
-    return {day + step for day in {row.date for row in rows} for step in steps}
-
-
-def _before_the_start(pool: Pool, groups: Sequence[Group], days: Set[datetime.date]) -> set[Row]:
-    """The postings of these days that are in no group, being from before reconciliation starts."""
-    early = {row for row in pool.books if row.date < pool.start and row.date in days}
-    return early - _rows(groups) if early else early
-
-
-def _connected(rows: Set[Row], groups: Iterable[Group]) -> set[Row]:
-    """These rows, and every row that a chain of these groups joins to one."""
-    groups_of = defaultdict(list)
+    One stays settled if a person settled it, or if the last load had settled the same rows.
+    """
+    rematched, result, held = rows_in(since.rematched), [], set()
     for group in groups:
-        for row in group.bank + group.books:
-            groups_of[row].append(group)
-    found, waiting = set(rows), list(rows)
-    while waiting:
-        for group in groups_of[waiting.pop()]:
-            joined = set(group.bank + group.books) - found
-            found |= joined
-            waiting += joined
-    return found
+        rows = group.bank + group.books
+        is_decided = any(decided.marks[row].id == group.settled_by for row in rows if row in decided.marks)
+        if group.review or is_decided or rematched.isdisjoint(rows) or group.id in since.were_settled:
+            result.append(group)
+        else:
+            result.append(replace(group, review=True, settled_by="", reason=f"{group.reason} {_HELD}"))
+            held.add(result[-1])
+    return result, held
+
+
+def _compared(before: Reconciled, after: Reconciled) -> Regrouped:
+    """The result, in which each group that is as it was is the earlier object."""
+    old, now = set(before.groups), set(after.groups)
+    gone, new = old - now, now - old
+    by_content = {group.content: group for group in gone}
+    same = {group: by_content[group.content] for group in new if group.content in by_content}
+    since = after.since_load._replace(held={same.get(group, group) for group in after.since_load.held})
+    after = after._replace(groups=list(map(same.get, after.groups, after.groups)), since_load=since)
+    return Regrouped(after, gone.difference(same.values()), new.difference(same))

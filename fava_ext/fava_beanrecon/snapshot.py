@@ -55,7 +55,7 @@ class Snapshot:
     @cached_property
     def to_review(self) -> list[Group]:
         """The groups that need a person, in no order."""
-        return [group for group in self.books.unordered_groups if group.review]
+        return [group for group in self.books.open_groups if group.review]
 
     @cached_property
     def queue(self) -> list[QueueItem]:

@@ -25,7 +25,7 @@ def groups_named(books: Books, tokens: str) -> list[Group]:
     """The groups of some tokens, which stand apart by spaces."""
     found = []
     for each in dict.fromkeys(tokens.split() or [""]):
-        group = books.groups_by_id.get(each.partition(".")[0])
+        group = books.group_with_id(each.partition(".")[0])
         if group is None or token(group) != each:
             raise Refusal(_CHANGED)
         found.append(group)
@@ -34,7 +34,7 @@ def groups_named(books: Books, tokens: str) -> list[Group]:
 
 def line_named(books: Books, group_id: str) -> BankLine:
     """The statement line that a group's editor is about."""
-    group = books.groups_by_id.get(group_id)
+    group = books.group_with_id(group_id)
     if group is None or not group.bank:
         raise Refusal(_CHANGED)
     return lines_of(group.bank)[0]

@@ -13,7 +13,7 @@ from beanrecon.actions.booking import proposals
 from beanrecon.actions.booking.proposals import plan_of
 from beanrecon.actions.writer import editing
 from beanrecon.core.errors import Refusal
-from beanrecon.reconcile import regroup
+from beanrecon.reconcile import regroup, rematch
 from beanrecon.reports.reconciliation import report
 from beanrecon.store.loading import place_of
 from tests.ledgers import BANK, CARD, HEADER, Ledger, as_written, txn
@@ -107,6 +107,7 @@ def described(books):
         "transactions": sorted(map(repr, as_written(books.contents.transactions))),
         "errors": sorted(error.message for error in books.errors),
         "log": (books.log.records, books.log.ended_by, books.rules),
+        "debts": debts(books),
         "the rest": (books.version, books.today, sorted(books.opens), books.sub_accounts, books.dropped),
         "proposals": [(each.line.id, each.verdict, each.account, each.reason) for each in plan.proposals],
     }
@@ -127,23 +128,79 @@ def test_books_updated_in_place_equal_those_of_a_new_load(tmp_path_factory):
     assert set(+in_place) == set(ANSWERS) - {"drop", "dismiss"}
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_matching_only_near_an_answer_keeps_every_row_in_one_group_and_every_proof_right(
-    tmp_path, monkeypatch, seed
-):
+def settled(books):
+    return {group.id for group in books.groups if not group.review}
+
+
+def debts(books):
+    return [
+        [(each.first.date, each.total, each.paid, len(each.allocations)) for each in ledger.debts]
+        + [(each.movement.date, each.amount) for each in ledger.unapplied]
+        for ledger in books.subledgers
+    ]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_matching_only_near_an_answer_settles_nothing_that_a_load_has_not(tmp_path, monkeypatch, seed):
     monkeypatch.setattr(regroup, "MATCHED_WHOLE", 0)
+    monkeypatch.setattr(rematch, "_FARTHEST", 10)
     chance = random.Random(seed)
     ledger = messy_ledger(tmp_path, chance, months=8)
-    for books, _ in answered(ledger, ledger.books(), chance, 15):
+    first = ledger.books()
+    by_a_load = settled(first)
+    described(first)  # so that there is something to carry over
+    for books, _ in answered(ledger, first, chance, 20):
         fresh = ledger.books()
+        if not books.updated:
+            by_a_load = settled(books)
+        by_the_matcher = {each.id for each in books.groups if not (each.review or each.settled_by)}
+        assert by_the_matcher <= by_a_load
         placed = Counter(row.id for group in books.groups for row in group.bank + group.books)
         assert placed == Counter(ids(fresh.group_of))
-        assert report(books).as_json() == report(replace(books)).as_json()  # with nothing carried over
+        anew = replace(books)  # with nothing carried over
+        assert report(books).as_json() == report(anew).as_json()
+        assert (debts(books), set(books.open_groups)) == (debts(anew), set(anew.open_groups))
+        assert (dict(books.group_of), dict(books.groups_by_id)) == (anew.group_of, anew.groups_by_id)
         assert [(each.book_balance, each.unexplained) for each in books.proofs] == [
             (each.book_balance, each.unexplained) for each in fresh.proofs
         ]
         by_hand = [{each.id for each in some.decided.groups} for some in (books, fresh)]
         assert by_hand[0] == by_hand[1]
+        for ours, theirs in zip(books.pools, fresh.pools, strict=True):
+            assert sorted(ids([*ours.bank, *ours.books])) == sorted(ids([*theirs.bank, *theirs.books]))
+            assert [each.id for each in ours.settled] == [each.id for each in theirs.settled]
+
+
+def after(ledger, books, target, *words):
+    with editing(ledger.path, "Ann", loaded=books, answering=True) as writer:
+        writer.commit(answer(books, target, Answer(words[0], words[1:], open_account=True)).change)
+        return writer.books
+
+
+def test_a_pair_that_an_answer_makes_clear_waits_for_a_load(tmp_path, monkeypatch):
+    monkeypatch.setattr(regroup, "MATCHED_WHOLE", 0)
+    text = "".join(txn("2026-01-20", "Order", "-77.13", payee=name) for name in ("Ash", "Birch"))
+    ledger = Ledger(tmp_path, text)
+    ledger.statement("2026-01-21,POS PURCHASE,-77.13\n2026-01-21,CARD PAYMENT,-77.13", "--signs", "as-is")
+    books = ledger.books()
+    [tie] = books.groups
+    books = after(ledger, books, tie.bank[0].id, "pair", tie.books[0].id)
+    [other] = [each for each in books.groups if not each.settled_by]
+    assert other.review and other.reason.endswith("until the whole ledger is checked.")
+    assert books.reconciled.since_load.held == {other}
+    assert other.id in settled(ledger.books())
+
+
+def test_undoing_a_rejection_settles_the_pair_that_the_load_had_settled(tmp_path, monkeypatch):
+    monkeypatch.setattr(regroup, "MATCHED_WHOLE", 0)
+    ledger = Ledger(tmp_path, txn("2026-01-20", "Order", "-77.13", payee="Zoom"))
+    ledger.statement("2026-01-21,ZOOM,-77.13", "--signs", "as-is")
+    books = ledger.books()
+    [pair] = books.groups
+    books = after(ledger, books, pair.id, "reject")
+    assert not settled(books)
+    books = after(ledger, books, books.log.records[-1].id, "undo")
+    assert books.updated and settled(books) == {pair.id}
 
 
 def test_a_large_ledgers_suggestions_follow_a_correction_and_its_undoing_at_once(tmp_path, monkeypatch):
@@ -156,17 +213,12 @@ def test_a_large_ledgers_suggestions_follow_a_correction_and_its_undoing_at_once
     ]
     ledger.statement("\n".join(rows), "--signs", "as-is")
 
-    def after(books, target, *words):
-        with editing(ledger.path, "Ann", loaded=books, answering=True) as writer:
-            writer.commit(answer(books, target, Answer(words[0], words[1:], open_account=True)).change)
-            return writer.books
-
     def suggested(books):
         return {each.line.text: each.account for each in plan_of(books).proposals}
 
     books = ledger.books()
     first, line = suggested(books), books.groups[1].bank[0]
     monkeypatch.setattr(proposals, "learn", None)  # the history is not learned again
-    books = after(books, line.id, "book", "Expenses:Quux")
+    books = after(ledger, books, line.id, "book", "Expenses:Quux")
     assert (line.text, suggested(books)) == ("QUUX", {"ZOOM": "Expenses:Fees", "QUUX": "Expenses:Quux"})
-    assert suggested(after(books, line.id, "undo")) == first
+    assert suggested(after(ledger, books, line.id, "undo")) == first

@@ -17,8 +17,8 @@ class Chart:
 
     def __init__(self, books: Books) -> None:
         self._books = books
-        self.roles = Roles(books.entries, books.options)
-        self._closed = {entry.account: entry.date for entry in books.entries if isinstance(entry, Close)}
+        self.roles = Roles(books.chart, books.options)
+        self._closed = {entry.account: entry.date for entry in books.chart if isinstance(entry, Close)}
         books.config.require("book")
         self._settings = books.config.book
         for account in filter(None, (self._settings.exchange_account, self._settings.rounding_account)):

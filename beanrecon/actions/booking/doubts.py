@@ -97,9 +97,15 @@ class Fares:
     ) -> None:
         """`booked_days` gives the date of each entry in the books with a line's party and amount."""
         self._lines, self._booked_days = lines, booked_days
+        self._answers: dict[BankLine, bool] = {}
 
     def is_fare(self, line: BankLine) -> bool:
         """Whether the party charges this amount on most days, or twice on other days too."""
+        if line not in self._answers:
+            self._answers[line] = self._is_habitual(line)
+        return self._answers[line]
+
+    def _is_habitual(self, line: BankLine) -> bool:
         if line.amount > 0 or names_nobody(line.text):
             return False
         party = phrase_of(line.text).party
@@ -160,7 +166,7 @@ class Doubts:
     def __init__(self, books: Books, elsewhere: PaidElsewhere, fares: Fares) -> None:
         self._books, self._elsewhere, self._fares = books, elsewhere, fares
         self._open: dict[tuple[str, str, bool], list[Posting]] = defaultdict(list)  # by account and direction
-        for group in books.unordered_groups:
+        for group in books.open_groups:
             if not group.bank and not group.settled_by and group.bucket != Bucket.REVERSAL:
                 for row in postings_of(group.books):
                     self._open[row.account, row.currency, row.amount > 0].append(row)

@@ -1,7 +1,7 @@
 """A proposal for each statement line that is not booked yet."""
 
 import copy
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
@@ -29,11 +29,10 @@ from beanrecon.core.ids import by_prefix, listed_by
 from beanrecon.core.legs import leg_amounts
 from beanrecon.core.money import ZERO
 from beanrecon.core.periods import month_of
-from beanrecon.core.rows import Bucket, Group
+from beanrecon.core.rows import Bucket, Group, Row
 from beanrecon.invoices.payment_gate import Payment, Ruling, Verdict, judge
 from beanrecon.invoices.rates import Rates
 from beanrecon.invoices.register import ORDER, Register, invoices_of, read_orders
-from beanrecon.invoices.subledger import read_subledgers
 from beanrecon.learning.corrections import Corrections, NewBooking
 from beanrecon.learning.history import precedents_in
 from beanrecon.learning.suggestions import Suggester, Suggestion, learn
@@ -81,16 +80,21 @@ class Plan:
         """The ledger's prices."""
         return Rates(self.books.entries)
 
-    @cached_property
-    def _group(self) -> dict[BankLine, Group]:
-        return {line: group for group in self.books.unordered_groups for line in lines_of(group.bank)}
+    @property
+    def _group(self) -> Mapping[Row, Group]:
+        return self.books.group_of
+
+    def _all_lines(self) -> Iterator[BankLine]:
+        for group in self.books.unordered_groups:
+            yield from lines_of(group.bank)
 
     @cached_property
     def lines(self) -> list[BankLine]:
         """The lines that need review, oldest first, and a payment and its refund even though they cancel."""
         found = [
             line
-            for line, group in self._group.items()
+            for group in self.books.open_groups
+            for line in lines_of(group.bank)
             if group.review or (not group.books and is_cancelled(group) and self._names_invoices(line))
             if line.amount
         ]
@@ -103,30 +107,24 @@ class Plan:
         orders, errors = read_orders(books.contents.customs.get(ORDER, ()))
         if errors:
             raise Refusal(f"{books.place(errors[0].source)}: {errors[0].message}")
-        invoices = invoices_of(read_subledgers(books.entries, self.chart.roles, books.unordered_groups))
+        invoices = invoices_of(books.subledgers)
         return Register([*invoices, *pending_drafts(books, invoices)], orders)
 
     def take_over(self, earlier: "Plan", edit: Edit) -> None:
         """Keep what the plan from before an answer has worked out, as far as that still holds."""
         books, known = self.books, vars(earlier)
-        before, now = set(earlier.books.unordered_groups), set(books.unordered_groups)
         self.rates = earlier.rates
-        self._group = earlier._group | {
-            line: group for group in now - before for line in lines_of(group.bank)
-        }
         if earlier.has_learned and len(books.contents.transactions) > QUICK_TO_LEARN:
             self._suggester, self._fares = earlier._suggester, earlier._fares
             removed = {str(entry.meta[BOOKED_BY]) for entry in edit.removed}
-            booked = self._new_bookings(now - before, edit)
+            booked = self._new_bookings(books.decided.groups, edit)
             self._corrections = earlier._corrections.after(self._suggester, booked, removed)
         edited = booked_transactions([*edit.added, *edit.removed])
         if "_elsewhere" in known and all(
             any(each.account in books.reconciled_accounts for each in entry.postings) for entry in edited
         ):
             self._elsewhere = earlier._elsewhere
-        regrouped = booked_transactions(row.entry for each in before ^ now for row in postings_of(each.books))
-        accounts = {posting.account for entry in (*edited, *regrouped) for posting in entry.postings}
-        if "register" in known and accounts.isdisjoint(self.chart.roles.accounts("receivable", "payable")):
+        if "register" in known and books.subledgers is earlier.books.subledgers:
             self.register, self._alone = earlier.register, earlier._alone
 
     def _new_bookings(self, groups: Iterable[Group], edit: Edit) -> Iterator[NewBooking]:
@@ -170,7 +168,7 @@ class Plan:
 
     def find_line(self, prefix: str) -> BankLine:
         """The line whose id starts like this. The id of a group with one line will do."""
-        lines = {line.id: line for line in self._group}
+        lines = {line.id: line for line in self._all_lines()}
         if not any(name.startswith(prefix.lower()) for name in lines):
             lines = {group.id: line for line in lines.values() if len((group := self._group[line]).bank) == 1}
         return by_prefix(lines, prefix, "statement line", listed_by("book"))
@@ -361,7 +359,7 @@ class Plan:
 
     @cached_property
     def _fares(self) -> Fares:
-        return Fares(self._group, lambda line: self._suggester.booked_days(line))
+        return Fares(self._all_lines(), lambda line: self._suggester.booked_days(line))
 
     @cached_property
     def _suggester(self) -> Suggester:

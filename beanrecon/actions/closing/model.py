@@ -182,7 +182,7 @@ class CloseContext:
     @cached_property
     def closed_on(self) -> dict[str, datetime.date]:
         """The day on which each account was closed, if it was."""
-        return {entry.account: entry.date for entry in self.books.entries if isinstance(entry, data.Close)}
+        return {entry.account: entry.date for entry in self.books.chart if isinstance(entry, data.Close)}
 
     def command(self, name: str, arguments: str = "") -> Run:
         """The instruction to run a command on this ledger."""

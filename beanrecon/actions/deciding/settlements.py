@@ -15,7 +15,7 @@ from beanrecon.core.money import ZERO, round_like, units_of
 from beanrecon.core.rows import Group
 from beanrecon.invoices.movements import Side
 from beanrecon.invoices.register import Invoice
-from beanrecon.invoices.subledger import Debt, entry_place, read_subledgers
+from beanrecon.invoices.subledger import Changes, Context, Debt, entry_place, subledgers_after
 from beanrecon.reconcile.shapes import postings_of
 from beanrecon.store.roles import Roles
 
@@ -26,7 +26,7 @@ def roles_of(books: Books) -> Roles:
 
 
 def _roles(books: Books) -> Roles:
-    return Roles(books.entries, books.options)
+    return Roles(books.chart, books.options)
 
 
 def holds_debts(books: Books, account: str) -> bool:
@@ -124,7 +124,8 @@ def settlement_of(
     ours, listed = set(map(entry_place, entries)), {(each.file, each.line, each.number) for each in named}
     confirmed = [*books.unordered_groups, *(replace(group, review=False) for group in groups)]
     found = []
-    for ledger in read_subledgers([*books.derived(_debt_entries), *added], roles_of(books), confirmed):
+    context, changes = Context(books.entries, confirmed), Changes(added, (), entries)
+    for ledger in subledgers_after(books.subledgers, roles_of(books), context, changes):
         paid = {}
         for debt in ledger.debts:
             own = [each.amount for each in debt.allocations if entry_place(each.movement.entry) in ours]
@@ -139,16 +140,6 @@ def settlement_of(
             found.append(Settlement(ledger.side, last.account, last.currency, paid, unapplied, earlier))
     debts = [debt for each in found for debt in each.earlier_debts]
     return found[0] if len(found) == len({(debt.party, debt.currency) for debt in debts}) == 1 else None
-
-
-def _debt_entries(books: Books) -> data.Directives:
-    """The ledger without the transactions that touch no receivable or payable."""
-    accounts = set(roles_of(books).accounts(Side.RECEIVABLE.value, Side.PAYABLE.value))
-    return [
-        entry
-        for entry in books.entries
-        if not isinstance(entry, data.Transaction) or any(each.account in accounts for each in entry.postings)
-    ]
 
 
 def settlement_in(books: Books, group: Group, account: str) -> Settlement | None:

@@ -90,7 +90,7 @@ def _bucket(page: Page, groups: Sequence[Group]) -> dict[str, object]:
 
 def _evidence(page: Page, _groups: Sequence[Group]) -> dict[str, object]:
     """Why one group is as it is, and which rows came near."""
-    group = page.books.groups_by_id.get(page.args.get("id", ""))
+    group = page.books.group_with_id(page.args.get("id", ""))
     if group is None:
         return {"item": None}
     found = explain_row(page.books.pools, (group.bank or group.books)[0], group)
