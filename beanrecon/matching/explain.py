@@ -14,14 +14,14 @@ from beanrecon.matching.weights import IDENTIFIES, SAME_PARTY, Terms, Weight, sc
 
 MOST_NEAR_MISSES = 8
 _NEAR_DAYS = 14
-_KINDS = ("amount", "date", "words", "numbers", "structure")
+CLUE_KINDS = ("amount", "date", "words", "numbers", "structure")
 
 
 @dataclass(frozen=True, slots=True)
 class Clue:
     """One term of a score. Its weight is the natural log of how far it shifts the odds."""
 
-    kind: str  # one of `_KINDS`
+    kind: str  # one of `CLUE_KINDS`
     weight: float
     text: str
     term: str  # its name in the table of weights
@@ -84,7 +84,7 @@ def _clues(terms: Terms) -> tuple[Clue, ...]:
             sentence([term.text]) if term.text else f"{term.weight.meaning.partition(';')[0].rstrip('.')}.",
             term.weight.name.lower(),
         )
-        for term in sorted(terms, key=lambda term: _KINDS.index(term.weight.kind))
+        for term in sorted(terms, key=lambda term: CLUE_KINDS.index(term.weight.kind))
     )
 
 

@@ -10,6 +10,7 @@ import hmac
 import re
 from collections.abc import Mapping
 from decimal import Decimal
+from typing import get_args
 
 from beanrecon.actions import triage
 from beanrecon.actions.booking import queue_log
@@ -19,8 +20,10 @@ from beanrecon.core.errors import Refusal
 from beanrecon.core.parties import party_key
 from beanrecon.core.rows import Bucket
 from beanrecon.invoices.payment_gate import Verdict
+from beanrecon.matching.explain import CLUE_KINDS
 from beanrecon.reconcile import proof
 from beanrecon.reconcile.cases import cases_of
+from beanrecon.reconcile.problems import ProblemKind
 
 ERRORS = {
     "refused": "Refused. The reason is withheld; for a tool that writes, the user finds it in the audit log.",
@@ -50,7 +53,7 @@ _WORDS: dict[str, frozenset[str]] = {
     "bucket": frozenset(Bucket),
     "verdict": frozenset(Verdict),
     "held": frozenset(DoubtKind),
-    "kind": _set("skipped untied gap ledger amount date words numbers") | set(queue_log.KINDS),
+    "kind": frozenset((*get_args(ProblemKind), *CLUE_KINDS, *queue_log.KINDS)),
     "status": frozenset(("pending", proof.TIES, proof.DOES_NOT_TIE, proof.NOT_CHECKED)),
     "classification": frozenset(triage.CLASSIFICATIONS),
     "action": frozenset(triage.ACTIONS),

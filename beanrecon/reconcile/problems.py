@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from beanrecon.core.ids import digest
 from beanrecon.core.money import money
@@ -20,12 +20,14 @@ from beanrecon_importers.remedies import Give, Remedy, Run
 
 _MOST_ROWS_NAMED = _MOST_BREAKS_NAMED = 5
 
+ProblemKind = Literal["skipped", "untied", "gap", "closed", "voided", "ledger"]
+
 
 class Problem(NamedTuple):
     """One reason why a result is incomplete."""
 
     id: str
-    kind: str  # "skipped", "untied", "gap", "closed", "voided" or "ledger"
+    kind: ProblemKind
     account: str
     first: datetime.date  # the days that it casts doubt on
     last: datetime.date

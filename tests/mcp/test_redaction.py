@@ -131,3 +131,8 @@ def test_a_ledger_in_the_home_folder_can_use_the_default_secret(tmp_path, monkey
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.delenv("XDG_CONFIG_HOME", raising=False)
     assert len(read_secret(default_file(), tmp_path / "main.beancount")) == 64
+
+
+@pytest.mark.parametrize("kind", ["structure", "closed", "voided", "gap"])
+def test_the_kind_of_a_clue_or_of_missing_input_gets_out(kind):
+    assert redact({"kind": kind}, SECRET, START) == {"kind": kind}
