@@ -47,6 +47,7 @@ class Debt:
     total: Decimal
     paid: Decimal = ZERO  # credit notes included, and less refunds
     allocations: list["Allocation"] = field(default_factory=list)
+    is_moved: bool = False  # to another receivable or payable, in whole or in part
 
     @property
     def first(self) -> Movement:
@@ -67,6 +68,25 @@ class Debt:
     def is_open(self) -> bool:
         """Whether more than rounding is left to pay."""
         return is_open(self.total, self.paid, self.currency)
+
+    @property
+    def due_by_account(self) -> dict[str, Decimal]:
+        """What is due on each account. That is one, unless part of an open debt was moved to another."""
+        return self._held() if self.is_moved and self.is_open else {self.account: self.due}
+
+    def follow_move(self) -> None:
+        """Note a move between accounts. Once nothing is left on its own, the debt belongs to the other."""
+        self.is_moved, held = True, self._held()
+        if held and held.get(self.account, ZERO) <= 0:
+            self.account = max(held, key=lambda account: held[account])
+
+    def _held(self) -> dict[str, Decimal]:
+        held: dict[str, Decimal] = defaultdict(Decimal)
+        for charge in self.charges:
+            held[charge.account] += charge.owed
+        for each in self.allocations:
+            held[each.movement.account] -= each.amount
+        return {account: amount for account, amount in held.items() if amount}
 
     def fits(self, amount: Decimal, currency: str) -> bool:
         """Whether an amount is what is due, give or take rounding."""
@@ -377,8 +397,8 @@ class Subledger:
             if part:
                 _allocate(movement, debt, part, assumed=False)
                 left -= part
-                if movement.kind is Kind.TRANSFER and movement.owed > 0:
-                    debt.account = movement.account
+                if movement.kind is Kind.TRANSFER and movement.owed < 0:  # the last leg of a move
+                    debt.follow_move()
 
     @cached_property
     def _known(self) -> KnownNumbers:

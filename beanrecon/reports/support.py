@@ -212,10 +212,11 @@ class Support:
             owed = {(each.account, each.currency): ZERO for each in ledger.movements}
             credits, drafts, still_open = owed.copy(), owed.copy(), dict.fromkeys(owed, 0)
             for debt in ledger.debts:
-                key = debt.account, debt.currency
                 totals = drafts if debt.is_draft else owed
-                totals[key] = totals.get(key, ZERO) + debt.due
-                still_open[key] = still_open.get(key, 0) + (debt.is_open and not debt.is_draft)
+                for account, due in debt.due_by_account.items():
+                    key = account, debt.currency
+                    totals[key] = totals.get(key, ZERO) + due
+                    still_open[key] = still_open.get(key, 0) + (debt.is_open and not debt.is_draft)
             for payment, left, currency in ledger.unapplied:
                 credits[payment.account, currency] += left
             for key, amount in owed.items():

@@ -125,3 +125,18 @@ def test_the_packet_has_the_table_and_the_schedule(tmp_path):
     ledger.run("packet", "2026-Q1", "--output", page)
     assert "Support for the balances of 2026-03-31" in page.read_text()
     assert "Spreads and accruals at the end of 2026-03" in page.read_text()
+
+
+@pytest.mark.parametrize("parts", [[300], [300, 200], [1000], [300, 700]])
+def test_an_invoice_that_is_moved_in_part_supports_both_accounts(tmp_path, parts):
+    trade, disputed = "Assets:Receivable", "Assets:Receivable:Disputed"
+    text = f"2010-01-01 open {disputed}\n"
+    for day, amount, to, source in [
+        (1, 1000, trade, "Income:Sales"),
+        *((2, part, disputed, trade) for part in parts),
+    ]:
+        text += f'2026-03-0{day} * "Alder" ""\n  invoice: "INV-7"\n  {to}  {amount}.00 USD\n  {source}\n'
+    lines = ledger_with(tmp_path, text).json("close", "2026-03")["support"]
+    found = {each["account"]: each["supported"] for each in lines if each["support"] == "open invoices"}
+    expected = {trade: 1000 - sum(parts), disputed: sum(parts)}
+    assert found == {account: f"{amount}.00" for account, amount in expected.items() if amount}
