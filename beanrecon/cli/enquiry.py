@@ -3,7 +3,7 @@
 import datetime
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
 import click
 
@@ -30,7 +30,7 @@ _ACTIONS = {
 }
 
 
-class _Given(NamedTuple):
+class _Given(TypedDict):
     to: str
     note: str | None
     account: str
@@ -77,7 +77,9 @@ class _Given(NamedTuple):
 @why_option
 @by_option
 @json_option
-def enquiry(ledger: Path, action: str, target: str, by: str | None, as_json: bool, **options: Any) -> None:
+def enquiry(
+    ledger: Path, action: str, target: str, by: str | None, as_json: bool, **given: Unpack[_Given]
+) -> None:
     """Ask a counterparty about a case, by a mail that you approve.
 
     \b
@@ -94,14 +96,15 @@ def enquiry(ledger: Path, action: str, target: str, by: str | None, as_json: boo
     from beanrecon.actions.writer import editing
     from beanrecon.books import load_books
 
-    given, done = _checked(action, target, options), ""
+    _check(action, target, given)
+    done = ""
     if action in ("list", "show"):
         books = load_books(ledger)
     else:
         # Whatever waits for the keyboard comes before the lock.
         reply = _read_reply(given) if action == "reply" else None
-        if action == "approve" and not given.digest:
-            given = given._replace(digest=_ask(ledger, target, as_json))
+        if action == "approve" and not given["digest"]:
+            given["digest"] = _ask(ledger, target, as_json)
         with editing(ledger, by) as writer:
             target, done = _carry_out(writer, action, target, given, reply)
             books = writer.books
@@ -111,27 +114,26 @@ def enquiry(ledger: Path, action: str, target: str, by: str | None, as_json: boo
         report_all(books, done, as_json)
 
 
-def _checked(action: str, target: str, options: dict[str, Any]) -> _Given:
-    for name, value in options.items():
+def _check(action: str, target: str, given: _Given) -> None:
+    for name, value in given.items():
         if value and name not in _ACTIONS[action]:
             raise Refusal(f"--{name.replace('_', '-')} doesn't go with `{action}`. See --help.")
     if bool(target) == (action in ("list", "sweep")):
         raise Refusal(f"`{action}` takes {'no' if target else 'an'} id after it. See --help.")
-    if action == "sweep" and not options["as_of"]:
+    if action == "sweep" and not given["as_of"]:
         raise Refusal("Say which day the sweep is for: --as-of YYYY-MM-DD.")
-    return _Given(**options)
 
 
 def _read_reply(given: _Given) -> "Reply":
     from beanrecon.actions.enquiries.mail import LARGEST_MAIL, Reply, read_mail
 
-    if given.eml and given.text is not None:
+    if given["eml"] and given["text"] is not None:
         raise Refusal("Give the reply with --eml or with --text, not both.")
-    if given.eml:
-        with given.eml.open("rb") as file:
+    if given["eml"]:
+        with given["eml"].open("rb") as file:
             return read_mail(file.read(LARGEST_MAIL + 1))
-    if given.text is not None:
-        return Reply(given.text)
+    if given["text"] is not None:
+        return Reply(given["text"])
     if sys.stdin.isatty():
         click.echo("Paste the reply, then press Ctrl-D.", err=True)
     return Reply(sys.stdin.buffer.read(LARGEST_MAIL).decode(errors="replace"))
@@ -162,25 +164,25 @@ def _carry_out(
     from beanrecon.actions.rules.making import Consent
 
     books = writer.books
-    if given.as_of:
-        writer.commit(change := drafting.sweep(books, given.as_of.date()))
+    if given["as_of"]:
+        writer.commit(change := drafting.sweep(books, given["as_of"].date()))
         return "", f"Ended {count(len(change.records), 'enquiry', 'enquiries')} as unresolved."
     if action == "open":
-        case, note = drafting.find_case(books, target), given.note or ""
+        case, note = drafting.find_case(books, target), given["note"] or ""
         name, change = drafting.open_enquiry(
             books,
             case,
-            given.to,
+            given["to"],
             note=note,
-            account=given.account,
-            open_account=given.open,
-            again=given.again,
+            account=given["account"],
+            open_account=given["open"],
+            again=given["again"],
         )
         writer.commit(change)
         return name, "Drafted." if change else "This case has an enquiry already; nothing was changed."
     found = state.find_enquiry(books, target)
     if action == "approve":
-        mail = outbox.approve(writer, found, given.digest, given.why)
+        mail = outbox.approve(writer, found, given["digest"], given["why"])
         return (
             found.id,
             f"Wrote {mail}." if mail else "Its mail was written before, and is not written again.",
@@ -189,13 +191,18 @@ def _carry_out(
         change, done = replies.file_reply(books, found, reply).change, "Filed the reply."
     elif action == "redraft":
         change = drafting.redraft(
-            books, found, given.to, note=given.note, account=given.account, open_account=given.open
+            books,
+            found,
+            given["to"],
+            note=given["note"],
+            account=given["account"],
+            open_account=given["open"],
         )
         done = "Drafted again."
     elif action == "reject":
-        change, done = drafting.reject(found, given.why), "Rejected."
+        change, done = drafting.reject(found, given["why"]), "Rejected."
     else:
-        consent = Consent(given.replace, given.overrule, apply=not given.no_apply)
-        change, done = replies.adopt_rule(books, found, consent, given.why), "The rule is in force."
+        consent = Consent(given["replace"], given["overrule"], apply=not given["no_apply"])
+        change, done = replies.adopt_rule(books, found, consent, given["why"]), "The rule is in force."
     writer.commit(change)
     return found.id, done

@@ -42,6 +42,8 @@ def _redraft(books: Books, form: Form) -> Done:
 
 def _approve(books: Books, form: Form) -> Done:
     enquiry = find_enquiry(books, field(form, "id"))
+    if account := field(form, "account"):
+        raise Refusal(f"The draft doesn't have {account} yet. Press “Use this account”, or clear the field.")
     mail = books.file_name({"filename": str(outbox.mail_path(books, enquiry))})
     return Done(
         Change(),

@@ -33,6 +33,7 @@ function askAboutDifference(bar, rows, differs) {
   question.hidden = field.disabled = !differs;
   pair.hidden = field.required = differs;
   book.hidden = !differs; // so that the key goes to the button in view
+  field.placeholder = `Where does ${$("[data-sum=difference]", bar).textContent} go?`; // the open list covers the sums
   field.dataset.suggested = [...new Set(rows.map((row) => row.others))].join(" ");
 }
 
