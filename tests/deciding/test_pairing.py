@@ -5,6 +5,8 @@ import pytest
 from tests.booking.shop import balance
 from tests.ledgers import BANK, Ledger, txn
 
+DINNERS = (("Lunch", "-50.00"), ("Dinner", "-51.00"))
+
 
 @pytest.fixture
 def books(tmp_path):
@@ -67,3 +69,12 @@ def test_it_is_left_unbooked_only_on_request(books):
 def test_its_rule_leaves_later_differences_unbooked_only_if_this_one_was(books, flags, tolerance):
     pair(books, "--rule", *flags)
     assert [rule.scope.tolerance for rule in books.books().rules] == [tolerance]
+
+
+def test_picking_a_candidate_does_not_accept_its_difference(tmp_path):
+    dinners = "".join(txn("2026-03-02", name, amount, payee="Fern Cafe") for name, amount in DINNERS)
+    books = Ledger(tmp_path, dinners)
+    books.statement("2026-03-03,FERN CAFE,-59.00")
+    [group] = [each for each in books.groups(review=True) if each["bank"]]
+    assert "Where does it go?" in books.run("decide", group["id"], "pick", "1", code=0).stdout
+    assert len(books.groups("amount_difference", review=True)) == 1

@@ -16,7 +16,7 @@ from collections import Counter
 
 import pytest
 
-from beanrecon.actions.answers import ANY_ACCOUNT, choices_for
+from beanrecon.actions.answers import ANSWERS, ANY_ACCOUNT, choices_for
 from beanrecon.invoices.subledger import read_subledgers
 from beanrecon.store.roles import Roles
 from tests.enquiries.asking import approved, ask
@@ -35,6 +35,11 @@ def bill(amount):
 
 def paid(amount, other, narration="Payment of INV-101"):
     return txn("2026-03-02", narration, f"{amount}.00", other=other, payee="Alder")
+
+
+def monthly(amount, other):
+    days = (f"2025-{month:02}-03" for month in range(1, 13))
+    return "".join(txn(day, "Job", f"{amount}.00", other=other, payee="Alder") for day in days)
 
 
 def line(amount, text="ALDER INV-101", day="03-03"):
@@ -459,6 +464,48 @@ pick 2              |  160 |       0 |         0 |    160 |     |    1
 reject              |  160 |       0 |         0 |    160 |     |    3
 """,
     ),
+    "a usual expense is not in the books": (
+        monthly(-10, COST),
+        line(-10, "ALDER"),
+        """
+                               | bank | debtors | creditors | profit | due | open
+"is right, and was between us" | -130 |       0 |         0 |   -130 |     |    0
+book Expenses:Other            | -130 |       0 |         0 |   -130 |     |    0
+confirm                        | -120 |       0 |         0 |   -120 |     |    0
+""",
+    ),
+    "a usual sale is not in the books": (
+        monthly(10, SALE),
+        line(10, "ALDER"),
+        """
+                               | bank | debtors | creditors | profit | due | open
+"is right, and was between us" |  130 |       0 |         0 |    130 |     |    0
+book Income:Sales              |  130 |       0 |         0 |    130 |     |    0
+confirm                        |  120 |       0 |         0 |    120 |     |    0
+""",
+    ),
+    "a deposit may be two sales together": (
+        paid(540, SALE, "Roof") + paid(315, SALE, "Fence"),
+        line(855, "DEPOSIT"),
+        """
+                       | bank | debtors | creditors | profit | due | open
+"are the same payment" |  855 |       0 |         0 |    855 |     |    0
+confirm                |  855 |       0 |         0 |    855 |     |    0
+reject                 |  855 |       0 |         0 |    855 |     |    3
+""",
+    ),
+    "a second export words a line differently": (
+        paid(-119, COST, "Job"),
+        [line(-119, "ALDER"), line(-119, "POS 4471 ALDER MARKET")],
+        """
+                             | bank | debtors | creditors | profit | due | open
+"separate payments"          | -119 |       0 |         0 |   -119 |     |    1
+drop                         | -119 |       0 |         0 |   -119 |     |    0
+book Expenses:Other --anyway | -238 |       0 |         0 |   -238 |     |    0
+accept                       | -119 |       0 |         0 |   -119 |     |    1
+confirm                      | -119 |       0 |         0 |   -119 |     |    0
+""",
+    ),
 }
 
 
@@ -501,7 +548,7 @@ def outcomes(books, folder):
         if choice.argument == ANY_ACCOUNT:
             is_payment = books.json("book")["proposals"][0]["verdict"] in PAYS_AN_INVOICE
             words[1:] = [] if is_payment else [SALE if first.difference > 0 else COST]
-            words += ["--anyway"] if first.cause == "wrong_sign" else []
+            words += ["--anyway"] if first.cause in ("wrong_sign", "overlap") else []
         after.run("decide", first.id, *words, code=0)
         yield [" ".join(words), *balances(after)]
 
@@ -514,9 +561,16 @@ def test_every_option_and_answer_does_what_it_says(tmp_path, name):
     entries, lines, table = ITEMS[name]
     (tmp_path / "books").mkdir()
     books = Ledger(tmp_path / "books", entries)
-    books.statement(lines or CANCELLING, "--period", "2026-03-01..2026-09-30")
+    for export in lines if isinstance(lines, list) else [lines or CANCELLING]:
+        books.statement(export, "--period", "2026-03-01..2026-09-30")
     found = list(outcomes(books, tmp_path))
     expected = [[cell.strip() for cell in row.split("|")] for row in table.strip().splitlines()[1:]]
     assert [row[1:] for row in found] == [row[1:] for row in expected]
     for (label, *_), (words, *_) in zip(found, expected, strict=True):
         assert words.strip('"') in label if words.startswith('"') else words == label
+
+
+def test_the_tables_have_every_answer_that_an_item_offers():
+    """`pair`, `undo` and `dismiss` name rows, records and missing input, and have their own tests."""
+    given = {row.split()[0] for *_, table in ITEMS.values() for row in table.strip().splitlines()}
+    assert ANSWERS.keys() - given == {"pair", "undo", "dismiss"}
