@@ -51,6 +51,7 @@ def test_a_refund_marked_as_a_cancellation_is_a_line(card, title):
     [
         ("상태", "정상", "서점,12000,102,취소"),  # a refund without a sign?
         ("상태", "정상", "식당,30000,103,부분취소"),
+        ("Outcome", "Approved", "서점,-12000,102,Voided"),
         ("구분", "승인", "식당,30000,103,취소"),
         ("이용구분", "일시불", "식당,30000,103,승인취소"),
         ("비고", "", "식당,30000,103,취소"),

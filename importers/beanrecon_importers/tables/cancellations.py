@@ -118,13 +118,18 @@ class Cancellations:
     def verdict(self, movement: Movement) -> Verdict:
         """Return whether a marked row moved no money, did move it, or may have done either."""
         mark = self.marks[movement.index]
-        if not movement.amount or (mark.kind == "void" and mark.is_status):
+        is_usual = (movement.amount > 0) in self.usual_signs
+        if not movement.amount:
             return "void"
+        if mark.kind == "void" and mark.is_status:
+            # A card's voided credit may be the very row that takes back a charge.
+            undoes_charge = not is_usual and self._has_twin(self.counted, movement, -movement.amount)
+            return "unclear" if self.is_card and undoes_charge else "void"
         if self._has_twin(self.counted, movement, movement.amount):
             return "unclear"  # a refund written without a sign, or a first attempt at the same purchase
         if self._has_twin(self.not_void, movement, -movement.amount):
             return "movement"  # a charge and its refund
-        if (movement.amount > 0) in self.usual_signs:
+        if is_usual:
             return "void" if mark.is_status and mark.kind == "cancelled" else "unclear"
         is_refund = self.is_card and mark.kind != "void" and meaning("cards", movement.text) != "repayment"
         return "movement" if is_refund and self.usual_signs else "unclear"
