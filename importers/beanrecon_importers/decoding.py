@@ -18,7 +18,10 @@ _CODE_PAGES = (
     "gb18030", "big5", "cp932", "euc-jp", "cp949",
 )  # fmt: skip
 # Accented letters stand among plain ones. Other scripts fill a word, or every second byte of one.
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|(?:[\x80-\xff].){3}[\x80-\xff]|(?:[\x80-\x9f].){3}")
+_OTHER_SCRIPT = re.compile(
+    rb"[\x80-\xff]{4}|(?<![A-Za-z])[\x80-\xff]{3}(?![A-Za-z])"
+    rb"|(?:[\x80-\xff]\S){3}[\x80-\xff]|(?:[\x80-\x9f]\S){3}"
+)
 _CELL_END = re.compile(rb"[\n,;\t]")
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _DECLARATION = re.compile(rb"""<\?xml[^>]{0,99}encoding ?= ?["']([\w-]+)|CHARSET: ?([\w-]+)""", re.IGNORECASE)
