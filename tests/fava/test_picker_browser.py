@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.booking.shop import balance
 from tests.booking.test_queue import PAID
-from tests.fava.browsing import Site
+from tests.fava.browsing import PATIENCE, Site
 from tests.ledgers import txn
 
 NEW = "[data-note='open a new account']"
@@ -90,7 +90,9 @@ def held_back(page, pattern):
     return release
 
 
-def test_a_refresh_between_press_and_release_loses_no_click(shops, visit):
+def test_a_refresh_between_press_and_release_loses_no_click(shops, visit, monkeypatch):
+    # Or the check would bring a second refresh, which may move the button before it is pressed.
+    monkeypatch.setattr("fava_beanrecon.snapshot._SHORTEST_PAUSE", 10 * PATIENCE)
     page = visit(Site(shops.path), "book")
     release = held_back(page, "**/*partial=true*")
     page.keyboard.type("bmeals\nbExpenses:Toys")

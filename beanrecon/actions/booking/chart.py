@@ -38,15 +38,10 @@ class Chart:
     def require(self, account: str, day: datetime.date, currency: str, open_new: bool = False) -> str:
         """The account that a person chose, if it takes the posting or may be opened for it."""
         if open_new and account not in self._books.opens:
-            return self.new_account(account)
-        if not self.takes(self._books.require_account(account), day, currency):
+            if account_name(account).partition(":")[0] not in self._books.roots:
+                raise Refusal(f"{account} must start with one of {', '.join(self._books.roots)}.")
+        elif not self.takes(self._books.require_account(account), day, currency):
             raise Refusal(f"{account} is not open to {currency} on {day}. Choose another account.")
-        return account
-
-    def new_account(self, account: str) -> str:
-        """The name, if the ledger could open an account by it."""
-        if account_name(account).partition(":")[0] not in self._books.roots:
-            raise Refusal(f"{account} must start with one of {', '.join(self._books.roots)}.")
         return account
 
     def differences(self, day: datetime.date, currency: str) -> Differences:

@@ -1,7 +1,7 @@
 """The overview: what waits for a person, and where each account stands in each month."""
 
 import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from beanrecon.core.periods import last_day, months_between
 from beanrecon.reconcile.proof import Proof
@@ -22,7 +22,7 @@ class Cell(NamedTuple):
     cause: Verbatim
 
 
-def overview(page: Page) -> dict[str, Any]:
+def overview(page: Page) -> dict[str, object]:
     """The counts, the grid and each account's latest proof."""
     books, snapshot = page.books, page.snapshot
     every = months_between(snapshot.months[0], snapshot.months[-1]) if snapshot.months else []
