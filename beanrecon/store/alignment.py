@@ -2,7 +2,7 @@
 
 `bean-format` puts every number of a file in one column, which it takes from the longest account and the
 longest number. So a file that it would leave as it is gets realigned when either changes. In any other file,
-no line is touched, and new entries take its commonest column.
+no line is touched, and new entries take the commonest column of its last entries.
 """
 
 import re
@@ -20,20 +20,21 @@ _align = cast("Callable[..., str]", align_beancount)
 _AMOUNT = re.compile(r'^([ \t]+[^\s;":]+:[^\s"]+|\d[^";\n]*?)[ \t]+([-+]?\d[\d,]*\.?\d*) +(?=[A-Z])', re.M)
 _POSTING_INDENT = re.compile(r'^([ \t]+)[^\sa-z;":]+?[^\s;":]*:[^\s"]', re.M)
 _STRING_OVER_LINES = re.compile(r'^[^";\n]*(?:"(?:[^"\\\n]|\\.)*"[^";\n]*)*"(?:[^"\\\n]|\\.)*$', re.M)
+_END = 1 << 16  # characters: so much of a file's end shows its layout
 
 
 def add_entries(batch: FileBatch, path: Path, text: str) -> None:
     """Append entries, which are indented by two spaces, to a file."""
     old = _decoded(batch.read(path))
-    if indents := Counter(_POSTING_INDENT.findall(old)):
+    end = _end_of(old)
+    if indents := Counter(_POSTING_INDENT.findall(end)):
         indent = indents.most_common(1)[0][0]
         text = re.sub(r"^(?:  )+", lambda found: indent * (len(found[0]) // 2), text, flags=re.M)
-    amounts = list(_AMOUNT.finditer(old))
+    amounts = list(_AMOUNT.finditer(end))
     if not amounts:
         batch.append(path, _align(text))
         return
-    before, added = _widths(amounts), _widths(_AMOUNT.finditer(text))
-    if (added[0] > before[0] or added[1] > before[1]) and _is_formatted(old):
+    if _is_wider(text, old) and _is_formatted(old):
         _rewrite(batch, path, _align(old + separator(old.encode(errors="surrogateescape")) + text))
         return
     column = Counter(len(found[0]) + 1 for found in amounts).most_common(1)[0][0]
@@ -47,11 +48,12 @@ def remove_entries(batch: FileBatch, path: Path, first_lines: Iterable[int], *, 
     change to the next entry.
     """
     old = _decoded(batch.read(path))
-    lines = batch.read(path).split(b"\n")
+    lines, removed = batch.read(path).split(b"\n"), []
     for number in sorted(set(first_lines), reverse=True):
         end = number
         while end < len(lines) and lines[end][:1] in (b" ", b"\t") and lines[end].strip():
             end += 1
+        removed += lines[number - 1 : end]
         if keep_gaps:
             del lines[number - 1 : end]
             continue
@@ -60,15 +62,30 @@ def remove_entries(batch: FileBatch, path: Path, first_lines: Iterable[int], *, 
         blank_before = is_last and number > 1 and not lines[number - 2].strip()
         del lines[number - 1 - blank_before : end + blank_after]
     new = _decoded(b"\n".join(lines))
-    if _widths(_AMOUNT.finditer(new)) != _widths(_AMOUNT.finditer(old)) and _is_formatted(old):
+    if _is_wider(_decoded(b"\n".join(removed)), new) and _is_formatted(old):
         _rewrite(batch, path, _align(new))
     else:
         batch.replace(path, b"\n".join(lines))
 
 
-def _widths(amounts: Iterable[re.Match[str]]) -> tuple[int, int]:
+def _end_of(text: str) -> str:
+    """The last lines of a text, or all of it if those have no posting with an amount."""
+    end = text[text.find("\n", len(text) - _END) + 1 :] if len(text) > _END else text
+    return end if _AMOUNT.search(end) and _POSTING_INDENT.search(end) else text
+
+
+def _is_wider(entries: str, text: str) -> bool:
+    """Whether some entries have a longer account or number than any in a text. Its end mostly tells."""
+    before, number = _widths(entries)
+    widths = map(_widths, (_end_of(text), text))
+    return all(
+        before > longest_before or number > longest_number for longest_before, longest_number in widths
+    )
+
+
+def _widths(text: str) -> tuple[int, int]:
     """The lengths of the longest text before a number, and of the longest number."""
-    lengths = [(len(found[1]), len(found[2])) for found in amounts] or [(0, 0)]
+    lengths = [(len(before), len(number)) for before, number in _AMOUNT.findall(text)] or [(0, 0)]
     return max(before for before, _ in lengths), max(number for _, number in lengths)
 
 
