@@ -27,6 +27,8 @@ from beanrecon.store.records import Kind
 
 _ROWS = "rejected"  # on the undo of a rejected booking: the ids of the rows that it had settled
 _LONGEST_REASON = 500
+_SHORTEST_PAUSE = 1.0  # seconds
+_LOADED_A_SECOND = 6_000  # transactions
 
 
 class Unchecked(NamedTuple):
@@ -57,6 +59,14 @@ def add_unchecked(books: Books, added: Iterable[data.Directive]) -> None:
 def clear_unchecked(ledger: Path) -> None:
     """Note that every booking has been checked."""
     _path(ledger).unlink(missing_ok=True)
+
+
+def pause_before_check(books: Books) -> float:
+    """The seconds without an answer after which the answers so far are checked.
+
+    It is about as long as a load takes, so that a run of answers is not slowed by one after another.
+    """
+    return _SHORTEST_PAUSE + len(books.contents.transactions) / _LOADED_A_SECOND
 
 
 def take_out_rejected(books: Books, unchecked: Unchecked, parsed: Callable[[], Parsed]) -> Change:

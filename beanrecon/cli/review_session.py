@@ -25,6 +25,7 @@ from beanrecon.actions.unchecked import read_unchecked, rejection_of
 from beanrecon.actions.writer import Stale, editing
 from beanrecon.books import Books, load_books
 from beanrecon.cli.output import say
+from beanrecon.cli.review_pause import PauseLoader
 from beanrecon.cli.review_prompts import ask_account, ask_key, ask_legs, ask_spread, ask_text, ask_wording
 from beanrecon.cli.review_questions import (
     SURE,
@@ -55,6 +56,7 @@ class ReviewSession:
         self._ledger, self._books, self._scope, self._by = ledger, books, (account, month), by
         self._skipped: set[str] = set()
         self._done: list[Change] = []
+        self._pause = PauseLoader(ledger)
         self._last_party = ""  # its remaining items are asked about next
         # What the person has said about the answer that is to come.
         self._for_all = self._make_rule = False
@@ -78,8 +80,11 @@ class ReviewSession:
 
     def _waiting(self) -> list[Group]:
         """The open items that were not skipped: the last party's first, and otherwise the oldest."""
+        held = self._books.reconciled.since_load.held  # the check settles most of these
         groups = (
-            each for each in report(self._books, *self._scope).to_review if each.id not in self._skipped
+            each
+            for each in report(self._books, *self._scope).to_review
+            if each.id not in self._skipped and each not in held
         )
         return sorted(groups, key=lambda each: (party_of(each).key != self._last_party, each.date, each.id))
 
@@ -89,14 +94,28 @@ class ReviewSession:
 
     def _check_answers(self) -> None:
         """Load the whole ledger, if answers were saved without that, and say which bookings it rejects."""
-        if not (self._books.updated or read_unchecked(self._ledger).bookings):
-            return
-        with editing(self._ledger, self._by, loaded=self._books) as writer:
-            self._books = writer.books
+        if self._books.updated or read_unchecked(self._ledger).bookings:
+            self._books = self._checked(self._books)
+
+    def _checked(self, books: Books) -> Books:
+        """Loaded books, without the bookings that they reject. `books` save a load if they are such."""
+        with editing(self._ledger, self._by, loaded=books) as writer:
+            books = writer.books
         for record in writer.rejected:
             say(f"\n{record.why}", "red")
-        ended = self._books.log.ended_by
+        ended = books.log.ended_by
         self._done = [each for each in self._done if not all(record.id in ended for record in each.records)]
+        return books
+
+    def _next_key(self) -> str | None:
+        """A key for the question shown, or None if the check during a pause has changed the books."""
+        key, loaded = self._pause.wait_for(ask_key, self._books)
+        if loaded and (checked := self._checked(loaded)).version != self._books.version:
+            self._books = checked
+            if key != "q":
+                say("  The books have changed, so that key did nothing.", "red")
+                return None
+        return key
 
     def _ask(self, question: Question, left: int) -> bool:
         """Put a question. Returns whether to go on to the next."""
@@ -109,7 +128,9 @@ class ReviewSession:
             say(f"  {why}", "red")
         choices = self._choices(question)
         self._show_keys(question, choices)
-        while (key := ask_key()) != "q":
+        while (key := self._next_key()) != "q":
+            if key is None:
+                return True
             try:
                 if not self._prepare(key, question) and self._act(key, question, choices):
                     return True

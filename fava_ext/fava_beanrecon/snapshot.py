@@ -9,7 +9,7 @@ from beanrecon.actions.booking.queue_log import QueueItem
 from beanrecon.actions.closing.checklist import changed_months
 from beanrecon.actions.closing.model import CloseContext
 from beanrecon.actions.enquiries.state import Enquiry, enquiries
-from beanrecon.actions.unchecked import read_unchecked
+from beanrecon.actions.unchecked import pause_before_check, read_unchecked
 from beanrecon.books import Books
 from beanrecon.core.money import money
 from beanrecon.core.rows import Group, Row
@@ -18,8 +18,6 @@ from beanrecon.reconcile.shapes import postings_of
 from beanrecon.reports.reconciliation import report
 
 _QUICK_TO_LEARN = 5_000  # transactions; learning from more would hold up a page noticeably
-_SHORTEST_PAUSE = 1_000  # milliseconds
-_LOADED_A_MILLISECOND = 6  # transactions
 
 
 class Snapshot:
@@ -39,12 +37,9 @@ class Snapshot:
 
     @property
     def check_after(self) -> int | None:
-        """The pause, in milliseconds, after which answers that await a load should have it. None if none do.
-
-        It is about as long as a load takes, so that a run of answers is not slowed by one after another.
-        """
+        """The pause, in milliseconds, after which answers should have their load. None if none await one."""
         if self.books.updated:
-            return _SHORTEST_PAUSE + len(self.books.contents.transactions) // _LOADED_A_MILLISECOND
+            return round(1000 * pause_before_check(self.books))
         return 0 if read_unchecked(self.books.path).bookings else None
 
     @cached_property

@@ -1,6 +1,7 @@
 """A booking that is saved without a load is checked by the next one, whatever happens in between."""
 
 import os
+import threading
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from beanrecon.actions.answering import answer
 from beanrecon.actions.answers import Answer
 from beanrecon.actions.unchecked import read_unchecked, rejection_of
 from beanrecon.actions.writer import Stale, editing
+from beanrecon.cli import review_pause, review_session
 from beanrecon.core.errors import Refusal
 from tests.answers.fees import fees_ledger, group_of, waiting
 from tests.ledgers import BANK, HEADER, Ledger, as_written, txn
@@ -173,3 +175,21 @@ def test_the_terminal_review_checks_what_a_killed_one_left(ledger):
     booked(ledger, ALDER="Meals")
     assert "A meal needs a receipt" in ledger.run("review", input="q\n", code=1).output
     assert ledger.errors() == []
+
+
+def test_the_terminal_review_checks_its_bookings_during_a_pause(ledger, monkeypatch):
+    def ask_key():
+        key = keys.pop(0)
+        if key == "pause":
+            for timer in (each for each in threading.enumerate() if isinstance(each, threading.Timer)):
+                timer.join()
+            return "s"
+        return key
+
+    keys = ["t", "pause", "s", "t", "q"]
+    monkeypatch.setattr(review_session, "ask_key", ask_key)
+    monkeypatch.setattr(review_pause, "pause_before_check", lambda _: 0 if keys[0] == "pause" else 60)
+    output = ledger.run("review", input="Meals\nOther\n", code=1).output
+    assert output.count("A meal needs a receipt") == 2  # when it is taken out, and with the item
+    assert "that key did nothing" in output
+    assert (waiting(ledger.books()), ledger.errors()) == (["BIRCH", "CEDAR", "DOGWOOD"], [])
