@@ -34,7 +34,7 @@ def explain(ledger: Path, target: str, as_json: bool) -> None:
     with progress("Matching"):
         books = load_books(ledger)
         row = find_rows(books, target)[0]
-        found = explain_row(books.pools, row, books.group_of.get(row))
+        found = explain_row(books.pools, row, books.group_of)
     if as_json:
         print_json(completeness(books.problems) | explanation_json(books, found))
     else:

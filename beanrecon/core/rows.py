@@ -76,6 +76,7 @@ class Group:
     cause: str = ""  # a fixed word for scripts, such as "tip", "wrong_account" or "payout"
     bounded: bool = False  # a search ran out of steps, so a better reading may exist
     settled_by: str = ""  # "pin", or the id of a decision, rule or close; the matcher leaves it empty
+    terms: tuple[object, ...] = ()  # of the matcher's score, kept for `explain` if it needs review
 
     @property
     def id(self) -> str:
@@ -103,8 +104,8 @@ class Group:
 
     @property
     def content(self) -> tuple[object, ...]:
-        """All its fields. Groups themselves compare by identity."""
-        return cast("tuple[object, ...]", _GROUP_FIELDS(self))
+        """All its fields but `terms`. Groups themselves compare by identity."""
+        return cast("tuple[object, ...]", _GROUP_FIELDS(self)[:-1])
 
     def copy(self) -> "Group":
         """An equal group, to be changed without changing this one."""

@@ -141,6 +141,7 @@ class MatchState:
             reason,
             tuple(alternatives),
             chosen.cause,
+            terms=chosen.terms if review else (),
         )
         if review and not self.bounded.isdisjoint(chosen.rows):
             group.bounded = True

@@ -69,7 +69,7 @@ def explain(call: Call, id: Id) -> Json:
     """Say why a statement line, a posting or a group matched as it did, and why each near miss did not."""
     books = call.books
     row = find_rows(books, id)[0]
-    return explanation_json(books, explain_row(books.pools, row, books.group_of.get(row)))
+    return explanation_json(books, explain_row(books.pools, row, books.group_of))
 
 
 def unmatched_payments(

@@ -16,7 +16,7 @@ from beanrecon.reconcile.shapes import lines_of, postings_of
 
 _NEAR_ROWS, _NEAR_SETTLED = 400, 200  # about so many rows, and settled groups to learn from, take part
 _NEAREST, _FARTHEST = 5, 45  # days on each side of a changed row, within which every row takes part
-_MOST_ALIKE = 250  # beyond those days, so many of the nearest groups with the same amount take part
+_MOST_ALIKE = 120  # beyond those days, so many of the nearest groups with the same amount take part
 _TWIN_DAYS, _MOST_TWINS = 100, 40  # how far, and how many, open groups with the same amount are matched again
 
 

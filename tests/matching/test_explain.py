@@ -1,3 +1,4 @@
+from beanrecon.matching import explain as explaining
 from beanrecon.matching.explain import explain_row
 from beanrecon.matching.matcher import match
 from tests.ledgers import txn
@@ -6,7 +7,7 @@ from tests.matching.rows import pool, row
 
 def explain(given, row):
     [group] = [each for each in match([given]) if row in each.bank + each.books]
-    return explain_row([given], row, group)
+    return explain_row([given], row, {row: group})
 
 
 def why_not(bank, books):
@@ -19,7 +20,7 @@ def test_the_evidence_on_a_pair():
     found = explain(given, given.books[0])
     assert found.group.bank == tuple(given.bank)
     assert {clue.kind for clue in found.clues if clue.weight > 1} == {"amount", "words", "numbers"}
-    assert explain_row([given], row("1 5 Absent"), None).clues == ()
+    assert explain_row([given], row("1 5 Absent"), {}).clues == ()
 
 
 def test_each_near_miss_says_what_stands_against_it():
@@ -56,3 +57,25 @@ def test_a_decided_group_is_explained_by_its_decision(ledger):
     found = books.json("explain", group["id"], code=0)
     assert found["group"]["settled_by"]
     assert found["near_misses"] == []
+
+
+def test_a_large_pool_gives_the_same_evidence_from_the_rows_near_by(monkeypatch):
+    given = pool(
+        "14 -800 CHECK 2004; 15 -31.17 OSTRA GRILL; 100 -800 CHECK 2950; 120 -45.20 TARN; 150 -12.35 GYM",
+        "10 -800 Tarn | Cheque 2004; 15 -31.17 Ostra Grill | Dinner; 90 -810 Tarn | Cheque 2004; "
+        "98 -800 Tarn | Cheque 2950; 119 -45.20 Tarn | Parts; 149 -12.35 Gym |",
+    )
+    group_of = {row: group for group in match([given]) for row in group.bank + group.books}
+
+    def evidence():
+        found = [explain_row([given], row, group_of) for row in (*given.bank, *given.books)]
+        # Only the weights of a group that needs review are kept, and the others are learned again.
+        clues = [each.clues if each.group.review else [clue.text for clue in each.clues] for each in found]
+        misses = [[(miss.row, miss.why_not) for miss in each.near_misses] for each in found]
+        return list(zip(clues, misses, strict=True))
+
+    whole = evidence()
+    assert any(group.review for group in group_of.values())
+    monkeypatch.setattr(explaining, "MATCHED_WHOLE", 0)
+    assert evidence() == whole
+    assert {miss.text for miss, _ in whole[0][1]} == {"Cheque 2004", "Cheque 2950"}

@@ -66,7 +66,7 @@ def test_the_shortcut_for_repeats_agrees_with_the_solver(monkeypatch):
 def test_the_terms_that_explain_shows_add_up_to_the_confidence(bank, books):
     given = pool(bank, books)
     [group] = match([given])
-    clues = explain_row([given], given.bank[0], group).clues
+    clues = explain_row([given], given.bank[0], {given.bank[0]: group}).clues
     odds = math.log(group.confidence / (1 - group.confidence))
     assert sum(clue.weight for clue in clues) == pytest.approx(odds, abs=0.06 * len(clues))
     assert all(Weight[clue.term.upper()].kind == clue.kind and clue.text for clue in clues)
@@ -77,5 +77,5 @@ def test_explain_follows_the_table(monkeypatch):
     given = pool("6 -20.00 GYM", "5 -20.00 Gym |")
     [group] = match([given])
     assert ("whole_name", 7.7) in [
-        (clue.term, clue.weight) for clue in explain_row([given], given.bank[0], group).clues
+        (clue.term, clue.weight) for clue in explain_row([given], given.bank[0], {given.bank[0]: group}).clues
     ]

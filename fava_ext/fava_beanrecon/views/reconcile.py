@@ -93,7 +93,7 @@ def _evidence(page: Page, _groups: Sequence[Group]) -> dict[str, object]:
     group = page.books.group_with_id(page.args.get("id", ""))
     if group is None:
         return {"item": None}
-    found = explain_row(page.books.pools, (group.bank or group.books)[0], group)
+    found = explain_row(page.books.pools, (group.bank or group.books)[0], page.books.group_of)
     return {"item": item_of(page, group), "found": found}
 
 
