@@ -61,7 +61,7 @@ def test_a_decided_group_is_explained_by_its_decision(ledger):
 
 def test_a_large_pool_gives_the_same_evidence_from_the_rows_near_by(monkeypatch):
     given = pool(
-        "14 -800 CHECK 2004; 15 -31.17 OSTRA GRILL; 100 -800 CHECK 2950; 120 -45.20 TARN; 150 -12.35 GYM",
+        "14 -800 CHECK 2004; 15 -31.17 OSTRA GRILL; 100 -800 CHECK 2950; 120 -45.20 TARN; 150 -14.20 GYM",
         "10 -800 Tarn | Cheque 2004; 15 -31.17 Ostra Grill | Dinner; 90 -810 Tarn | Cheque 2004; "
         "98 -800 Tarn | Cheque 2950; 119 -45.20 Tarn | Parts; 149 -12.35 Gym |",
     )
