@@ -163,6 +163,10 @@ class Books:
         """`derived(work_out)` if that has been computed already."""
         return cast("_T | None", self._derived.get(work_out))
 
+    def drop_derived(self) -> None:
+        """Let go of what `derived` has kept. It refers back to the books, and so would keep them alive."""
+        self._derived.clear()
+
     @cached_property
     def _derived(self) -> dict[Callable[["Books"], object], object]:
         return {}

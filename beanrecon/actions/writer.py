@@ -148,6 +148,8 @@ class LedgerWriter:
             self._books = books.with_change(edit) if edit else None
             if edit and self._books:
                 carry_plan(books, self._books, edit)
+                if books.updated:  # or the garbage collector would walk the books of ten answers at once
+                    books.drop_derived()
             return
         if validation.needs_trial(books, change):
             parsed, without = self._parse(), set(map(place_of, change.removals))
