@@ -4,6 +4,7 @@ import shutil
 import textwrap
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -25,6 +26,7 @@ from beanrecon.invoices.payment_gate import Verdict
 from beanrecon.reconcile.cases import party_of
 from beanrecon.reconcile.shapes import lines_of
 from beanrecon.store.syntax import transaction_text
+from beanrecon_importers.garbage import paused_gc
 
 SURE = 0.9  # the confidence from which a line is booked without its entry being shown
 _MOST_LINES, _MOST_SPLITS = 6, 30  # that are listed one by one
@@ -62,6 +64,13 @@ def _departs(proposal: Proposal, earlier: Sequence[Proposal]) -> bool:
     rounding = 2 * smallest_unit(proposal.line.currency)
     before, last = (each.line.amount for each in earlier[-2:])
     return abs(last - before) <= rounding < abs(proposal.line.amount - last)
+
+
+def prepare_proposals(books: Books, groups: Sequence[Group]) -> None:
+    """Learn from the ledger's history before the first question, so that no later one waits for that."""
+    if unbooked := next((group for group in groups if group.bank and not group.books), None):
+        with paused_gc(), suppress(Refusal):  # the question about that line shows the refusal
+            plan_of(books).suggestion(lines_of(unbooked.bank)[0])
 
 
 def next_question(books: Books, groups: Sequence[Group]) -> Question:

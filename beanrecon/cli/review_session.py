@@ -31,6 +31,7 @@ from beanrecon.cli.review_questions import (
     SURE,
     Question,
     next_question,
+    prepare_proposals,
     show_entry,
     show_lines,
     show_question,
@@ -66,6 +67,7 @@ class ReviewSession:
         """Ask until nothing is left or the person quits. Returns whether anything still needs a person."""
         self._check_answers()  # those of a review that was killed
         show_problems(report(self._books, *self._scope).problems, self._ledger)
+        prepare_proposals(self._books, self._waiting())
         while groups := self._waiting() or self._waiting_after_check():
             if not self._ask(next_question(self._books, groups), len(groups)):
                 self._check_answers()

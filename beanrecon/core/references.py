@@ -135,21 +135,39 @@ class Mention(NamedTuple):
 class KnownNumbers:
     """Invoice and order numbers, to be looked for as whole tokens."""
 
-    def __init__(self, numbers: Iterable[str]) -> None:
+    def __init__(self, numbers: Iterable[str], wider: "KnownNumbers | None" = None) -> None:
+        """If `wider` has all of these numbers, the two share the work of searching a text."""
         self._tokens = {number_key(number): _TOKEN.findall(number) for number in sorted(numbers)}
         self._last_characters = {key[-1:] for key in self._tokens}
+        widest = (wider._wider or wider) if wider else None
+        has_all = widest is not None and self._tokens.items() <= widest._tokens.items()
+        self._wider: KnownNumbers | None = widest if has_all else None
+        self._searched: dict[str, tuple[list[Mention], list[str]]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._tokens)
 
     def named_in(self, text: str) -> list[Mention]:
         """The numbers in the text. Where two begin at one place, it names the longer."""
-        text = text.upper()
+        if self._wider:
+            found, met = self._wider._search(text)
+            if all(key in self._tokens for key in met):
+                return list(found)
+        return list(self._search(text)[0])
+
+    def _search(self, text: str) -> tuple[list[Mention], list[str]]:
+        """The numbers that a text names, and all that the search came upon, which alone decide it."""
+        if text not in self._searched:
+            met: list[str] = []
+            self._searched[text] = self._mentions(text.upper(), met), met
+        return self._searched[text]
+
+    def _mentions(self, text: str, met: list[str]) -> list[Mention]:
         tokens = list(_TOKEN.finditer(text)) if self._tokens else []
         found: list[Mention] = []
         start, series = 0, ""
         while start < len(tokens):
-            mention, start = self._longest(text, tokens, start, series)
+            mention, start = self._longest(text, tokens, start, series, met)
             # In "INV 1211 1212", the second number borrows the letters of the first.
             series = series_of(mention.key) if mention else ""
             if mention:
@@ -157,7 +175,7 @@ class KnownNumbers:
         return found
 
     def _longest(
-        self, text: str, tokens: list[re.Match[str]], start: int, series: str
+        self, text: str, tokens: list[re.Match[str]], start: int, series: str, met: list[str]
     ) -> tuple[Mention | None, int]:
         """The longest number that begins at a token, if any, and the index of the next token to try."""
         for end in range(min(len(tokens), start + _MOST_TOKENS), start, -1):
@@ -168,7 +186,10 @@ class KnownNumbers:
             label = _LABEL.match(key)
             readings = [key, series + key, key[label.end() :] if label else key]
             found = next((each for each in readings if each in self._tokens), None)
-            if found is None or _CONTINUED.match(text, tokens[end - 1].end()):
+            if found is None:
+                continue
+            met.append(found)
+            if _CONTINUED.match(text, tokens[end - 1].end()):
                 continue
             if not found.isdigit():
                 return Mention(found, bare=False), end

@@ -1,5 +1,6 @@
 """Numbered invoices, bills and orders, indexed for the payment gate."""
 
+import copy
 import datetime
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -146,6 +147,13 @@ class Register:
     def __iter__(self) -> Iterator[Invoice]:
         """The invoices and bills, oldest first."""
         return iter(self._invoices.values())
+
+    def copy(self) -> "Register":
+        """A register that can count payments without changing this one."""
+        other = copy.copy(self)
+        other._invoices = dict(self._invoices)
+        vars(other).pop("awaits_payment", None)
+        return other
 
     @cached_property
     def numbers(self) -> KnownNumbers:

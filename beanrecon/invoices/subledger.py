@@ -124,6 +124,8 @@ class Context:
     def __init__(self, entries: Sequence[data.Directive], groups: Iterable[Group] = ()) -> None:
         self._entries = entries
         self._groups = groups
+        self._bank_texts: dict[datetime.date, dict[Hashable, str]] = {}
+        self._party_keys: dict[str, str] = {}
 
     @cached_property
     def rates(self) -> Rates:
@@ -132,12 +134,22 @@ class Context:
 
     def bank_text(self, entry: BookedTransaction) -> str:
         """The text of the statement line that a transaction is surely paired with, or ""."""
-        return self._bank_texts.get(entry_place(entry), "")
+        if entry.date not in self._bank_texts:
+            paired = self._paired.get(entry.date, ())
+            self._bank_texts[entry.date] = {
+                entry_place(row.entry): group.bank[0].text
+                for group in paired
+                for row in group.books
+                if isinstance(row, Posting)
+            }
+        return self._bank_texts[entry.date].get(entry_place(entry), "")
 
     def party_of(self, name: str) -> str:
         """A key that is equal for all of a party's names, including a vendor's recorded aliases."""
-        key = name_key(name)
-        return self._vendors.get(key, key)
+        if name not in self._party_keys:
+            key = name_key(name)
+            self._party_keys[name] = self._vendors.get(key, key)
+        return self._party_keys[name]
 
     def may_be_one_party(self, one: str, other: str, alike: Callable[[str, str], bool] = resembles) -> bool:
         """Whether two payees may be one party. Two vendors on record never are; a missing payee may be."""
@@ -147,14 +159,14 @@ class Context:
         return not on_record and alike(one, other)
 
     @cached_property
-    def _bank_texts(self) -> Mapping[Hashable, str]:
-        return {
-            entry_place(row.entry): group.bank[0].text
-            for group in self._groups
-            if group.bank and not group.review
-            for row in group.books
-            if isinstance(row, Posting)
-        }
+    def _paired(self) -> Mapping[datetime.date, list[Group]]:
+        """The settled groups that have a line, by the day of each of their postings."""
+        by_day = defaultdict(list)
+        for group in self._groups:
+            if group.bank and not group.review:
+                for day in {row.date for row in group.books}:
+                    by_day[day].append(group)
+        return by_day
 
     @cached_property
     def _vendors(self) -> dict[str, str]:
@@ -189,7 +201,11 @@ def entry_place(entry: BookedTransaction | data.Transaction) -> tuple[datetime.d
 class Subledger:
     """The receivables or the payables, with each payment and credit note set against what it settles."""
 
-    def __init__(self, side: Side, movements: Sequence[Movement], context: Context) -> None:
+    def __init__(
+        self, side: Side, movements: Sequence[Movement], context: Context, known: KnownNumbers | None = None
+    ) -> None:
+        """`known` are the numbers of a ledger that has much the same movements, whose searches are reused."""
+        self._known_elsewhere = known
         self.side = side
         self.movements = movements
         self.debts: list[Debt] = []
@@ -225,9 +241,9 @@ class Subledger:
     def as_of(self, day: datetime.date) -> "Subledger":
         """The ledger at the end of a day."""
         movements = [movement for movement in self.movements if movement.date <= day]
-        return (
-            self if len(movements) == len(self.movements) else Subledger(self.side, movements, self._context)
-        )
+        if len(movements) == len(self.movements):
+            return self
+        return Subledger(self.side, movements, self._context, self._known)
 
     def after(self, accounts: SideAccounts, context: Context, changes: Changes) -> "Subledger":
         """The ledger after some changes, which is this one if they alter no allocation."""
@@ -238,7 +254,7 @@ class Subledger:
         movements = [each for each in self.movements if not places or entry_place(each.entry) not in places]
         for movement in new:
             insort(movements, movement, key=by_date)
-        return Subledger(self.side, movements, context)
+        return Subledger(self.side, movements, context, self._known)
 
     def _reads_differently(self, movement: Movement, context: Context) -> bool:
         """Whether the bank's text in another context may give a movement another invoice or party."""
@@ -403,7 +419,7 @@ class Subledger:
     @cached_property
     def _known(self) -> KnownNumbers:
         numbers = [number for debt in self.debts for number in (debt.first.reference, debt.first.order)]
-        return KnownNumbers(filter(None, numbers))
+        return KnownNumbers(filter(None, numbers), self._known_elsewhere)
 
     @cached_property
     def _parties(self) -> set[str]:

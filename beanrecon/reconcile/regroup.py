@@ -32,8 +32,8 @@ from beanrecon.store.edits import dated
 from beanrecon.store.postings import Posting
 from beanrecon.store.statements import BankLine
 
-# Everything is matched again if the open rows, and the settled groups to learn from, are at most this many.
-MATCHED_WHOLE = 3_000
+# Everything is matched again up to so many open rows, counting two for each settled group to learn from.
+MATCHED_WHOLE = 2_400
 _HELD = "An answer has changed it, so it stays here until the whole ledger is checked."
 
 _Row = TypeVar("_Row", bound=Row)
@@ -68,7 +68,7 @@ def regroup(
         if fixed.close_errors or not fixed.barred.isdisjoint(edited.gone):
             return None
         fixed = _with_postings(fixed, given, edited, added)
-    size = sum(len(pool.bank) + len(pool.books) + len(pool.settled) for pool in before.pools)
+    size = sum(len(pool.bank) + len(pool.books) + 2 * len(pool.settled) for pool in before.pools)
     if size <= MATCHED_WHOLE or _may_add_or_remove_a_pool(before.pools, given, edited):
         after = group_rows(given, fixed)
     else:

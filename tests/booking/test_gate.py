@@ -1,4 +1,5 @@
 import datetime
+import random
 from decimal import Decimal
 from textwrap import dedent
 
@@ -213,3 +214,14 @@ def test_a_malformed_order_is_an_error_with_its_line():
 def test_numbers_are_whole_tokens(text, keys):
     numbers = KnownNumbers(["INV-100", "INV-101", "INV-10099", "1002", "2026-001"])
     assert [mention.key for mention in numbers.named_in(text)] == keys
+
+
+def test_numbers_that_share_the_searches_of_a_wider_set_find_what_they_would_alone():
+    chance = random.Random(1)
+    numbers = ["INV-100", "INV-100-2", "100", "1211", "INV 1211", "INV-1212", "10/02", "1002", "B7"]
+    words = [*numbers, "INV", "1212", "cheque", "invoice", "2"]
+    wider = KnownNumbers(numbers)
+    for _ in range(2000):
+        some = chance.sample(numbers, chance.randrange(len(numbers))) + chance.choice([[], [], ["1212"]])
+        text = " ".join(chance.choices(words, k=3))
+        assert KnownNumbers(some, wider).named_in(text) == KnownNumbers(some).named_in(text), (some, text)

@@ -378,7 +378,7 @@ class Plan:
     @cached_property
     def _rulings(self) -> dict[BankLine, Ruling]:
         """The gate's ruling on each free line, oldest first, with the payments before it counted."""
-        register, rulings = Register(self.register, self.register.orders.values()), {}
+        register, rulings = self.register.copy(), {}
         paid: set[object] = set()
         for line in self.lines:
             if month_of(line.date) in self.books.closed or self._doubt(line):
