@@ -172,3 +172,12 @@ def test_check_follows_a_linked_folder(closed):
     closed.run("check", code=0)
     remove_lock(closed)
     assert any("The lock on 2026-01 was removed" in message for message in messages(closed, code=1))
+
+
+def test_consecutive_locks_are_each_compared_once(committed):
+    import_february(committed).run("close", "2026-02", "--lock", code=0)
+    commit(committed)
+    assert committed.json("check", code=0) == {"errors": [], "warnings": [], "closed": ["2026-01", "2026-02"]}
+    committed.run("reopen", "2026-01", "--reason", "A late bill", code=0)
+    warnings = committed.json("check", code=0)["warnings"]
+    assert [each["message"][:20] for each in warnings] == ["2026-01 was reopened", "2026-02 was reopened"]

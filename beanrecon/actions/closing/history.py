@@ -106,7 +106,8 @@ def _locks_at(folder: Path, commit: str) -> Iterator[Close]:
     for name in parsed(INDEX)[1]:
         if name.startswith("closes/"):
             log = Log(parsed(name)[0])
-            yield from read_closes(log, (), Renames(log, ()))[0]
+            # Read alone, a lock also stands in for the one that it follows, which has a file of its own.
+            yield from (close for close in read_closes(log, (), Renames(log, ()))[0] if close.is_readable)
 
 
 def _text_at(file: Path, commit: str) -> str:
