@@ -19,7 +19,7 @@ from beanrecon.core.errors import Refusal
 from beanrecon.core.legs import Leg, parse_legs
 from beanrecon.core.rows import Bucket, Group
 from beanrecon.invoices.payment_gate import Verdict
-from beanrecon.reconcile.shapes import lines_of, postings_of
+from beanrecon.reconcile.shapes import cancels_across_months, lines_of, postings_of
 
 ANY_ACCOUNT = "ACCOUNT"  # the argument of a choice whose account the person has yet to name
 _MOST_CANDIDATES = 9  # each is picked with a digit
@@ -93,7 +93,10 @@ class Choice(NamedTuple):
 
 def choices_for(group: Group) -> list[Choice]:
     """The answers that fit a group, the likeliest first."""
-    return [Choice(each.name, *offer) for each in ANSWERS.values() for offer in each.offers(group)]
+    choices = [Choice(each.name, *offer) for each in ANSWERS.values() for offer in each.offers(group)]
+    if cancels_across_months(group):
+        choices.sort(key=lambda choice: choice.action == "confirm")
+    return choices
 
 
 def proposed_booking(books: Books, group: Group) -> tuple[Choice, str] | None:
@@ -196,7 +199,9 @@ def _offer_accept(group: Group) -> Iterator[Offer]:
 
 
 def _offer_confirm(group: Group) -> Iterator[Offer]:
-    if _is_paired(group):
+    if cancels_across_months(group):
+        yield Offer("Leave both unbooked")
+    elif _is_paired(group):
         yield Offer("Leave the difference unbooked" if group.difference else "Confirm")
     elif _is_lone_line(group):
         yield Offer("Leave it unbooked")
@@ -207,6 +212,8 @@ def _offer_confirm(group: Group) -> Iterator[Offer]:
 def _offer_reject(group: Group) -> Iterator[Offer]:
     if _is_ambiguous(group):
         yield Offer("None of these")
+    elif cancels_across_months(group):
+        yield Offer("Take each line by itself")
     elif _is_paired(group) and group.settled_by != "pin":
         yield Offer("Reject the pairing")
 

@@ -19,6 +19,7 @@ from beanrecon.reconcile.naming import PostingIndex
 from beanrecon.reconcile.overlaps import flag_lines
 from beanrecon.reconcile.pins import pinned_groups
 from beanrecon.reconcile.rules import Rule, apply_rules
+from beanrecon.reconcile.shapes import cancels_across_months
 from beanrecon.store.closes import Close
 from beanrecon.store.contents import Contents
 from beanrecon.store.postings import FormerSubAccounts, Posting, SubAccounts, read_postings
@@ -135,6 +136,12 @@ def group_rows(given: Given, fixed: Fixed) -> Reconciled:
 def final_groups(given: Given, decided: Decided, pool: Pool, found: Iterable[Group]) -> list[Group]:
     """The matcher's groups after the rules and the decisions about single rows. None is changed."""
     groups = [each.copy() if each.review or not (each.bank and each.books) else each for each in found]
+    for group in groups:
+        if not group.books and cancels_across_months(group):
+            group.review = True
+            group.reason += (
+                " They are in different months, so the first month is wrong unless both are booked."
+            )
     if coverage := given.coverage.get((pool.account, pool.currency)):
         flag_lines(groups, coverage, decided.marks)
     return with_marks(apply_rules(given.rules, groups, pool), decided)

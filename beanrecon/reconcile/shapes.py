@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from beanrecon.core.periods import month_of
 from beanrecon.core.rows import Bucket, Group, Row
 from beanrecon.store.postings import Posting
 from beanrecon.store.statements import BankLine
@@ -22,6 +23,12 @@ def postings_of(rows: Iterable[Row]) -> list[Posting]:
 def accounts_of(rows: Iterable[Row]) -> set[tuple[str, str]]:
     """The accounts and currencies that some rows are in. A group has one."""
     return {(row.account, row.currency) for row in rows if isinstance(row, BankLine | Posting)}
+
+
+def cancels_across_months(group: Group) -> bool:
+    """Whether a group is lines that cancel only in a later month, so that the books lack one until then."""
+    is_of_lines = group.bucket == Bucket.REVERSAL and not group.books
+    return is_of_lines and len({month_of(line.date) for line in group.bank}) > 1
 
 
 def given_group(bank: Sequence[BankLine], books: Sequence[Posting], reason: str, settled_by: str) -> Group:

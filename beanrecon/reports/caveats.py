@@ -5,16 +5,16 @@ from beancount.core.interpolate import BalanceError
 
 from beanrecon.books import Books
 from beanrecon.core.periods import Period
+from beanrecon.core.rows import Group
 from beanrecon.core.text import count
+from beanrecon.reconcile.shapes import cancels_across_months
 
 
 def caveats(books: Books, period: Period | None = None) -> list[str]:
     """What is missing from the input, or is at the bank and not in the books, up to a period's end."""
     found = [each.message for each in books.problems if period is None or each.first <= period.end]
     waiting = sum(
-        1
-        for group in books.unordered_groups
-        if group.review and group.bank and group.difference and (period is None or group.date <= period.end)
+        1 for group in books.unordered_groups if group.review and group.bank and _is_unbooked(group, period)
     )
     if waiting:
         found.append(f"The books may lack {count(waiting, 'item')} from the bank, still to be reviewed.")
@@ -31,3 +31,9 @@ def caveats(books: Books, period: Period | None = None) -> list[str]:
             f"{first.account}."
         )
     return found
+
+
+def _is_unbooked(group: Group, period: Period | None) -> bool:
+    if period and cancels_across_months(group):
+        return bool(sum(line.amount for line in group.bank if line.date <= period.end))
+    return bool(group.difference) and (period is None or group.date <= period.end)

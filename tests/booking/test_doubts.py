@@ -60,3 +60,12 @@ def test_a_search_that_was_cut_short_is_given_as_the_reason(ledger):
     doubts = Doubts(loaded, {}, Fares(group.bank, lambda _: []))
     assert doubts.about(group.bank[0], group, False) is None
     assert "cut short" in doubts.about(group.bank[0], replace(group, bounded=True), False).reason
+
+
+def test_a_line_is_held_while_a_posting_of_its_amount_waits_under_another_name(ledger):
+    fee = txn("2026-03-02", "Service fee", "-15.00", payee="Harbor Bank")
+    books = ledger(fee + txn("2026-03-16", "Card payment", "-410.25", other=CARD, payee="Visa"))
+    books.statement("2026-03-02,HARBOR BANK FEE,-15.00\n2026-03-16,HARBOR VISA AUTOPAY,-410.25")
+    [proposal] = proposals(books)
+    assert proposal["held"] == "maybe_in_books" and "pair them" in proposal["reason"]
+    assert books.json("book", "--accept-above", "0")["transactions"] == []

@@ -16,7 +16,7 @@ from beanrecon.core.money import ZERO
 from beanrecon.core.rows import Bucket, Group
 from beanrecon.learning.wording import phrase_of
 from beanrecon.reconcile.overlaps import OMITTED, OVERLAP
-from beanrecon.reconcile.shapes import postings_of
+from beanrecon.reconcile.shapes import cancels_across_months, postings_of
 from beanrecon.store.adjustments import is_book_entry
 from beanrecon.store.postings import Posting, is_opening
 from beanrecon.store.roles import Roles
@@ -185,7 +185,9 @@ class Doubts:
         if reason := self._on_another_account(line):
             return Doubt(DoubtKind.MISPLACED, reason)
         # What is due on a named invoice already counts the party's other payments.
-        reason = "" if names_invoices else self._same_party_waits(line) or self._postings_add_up(line)
+        if names_invoices:
+            return None
+        reason = self._same_party_waits(line) or self._same_amount_waits(line) or self._postings_add_up(line)
         return Doubt(DoubtKind.MAYBE_IN_BOOKS, reason) if reason else None
 
     def _from_its_group(self, line: BankLine, group: Group, names_invoices: bool) -> Doubt | None:
@@ -194,9 +196,8 @@ class Doubts:
             return Doubt(DoubtKind.MAYBE_IN_BOOKS, f"It may be in the books already {item}. {group.reason}")
         if group.books:
             return Doubt(DoubtKind.IN_BOOKS, f"It is in the books already {item}. {group.reason}")
-        if is_taken(group) or (
-            group.bucket == Bucket.REVERSAL and not (names_invoices and is_cancelled(group))
-        ):
+        needs_entries = is_cancelled(group) and (names_invoices or cancels_across_months(group))
+        if is_taken(group) or (group.bucket == Bucket.REVERSAL and not needs_entries):
             reason = f"It is not in the books: another line cancels it {item}. {group.reason}"
             return Doubt(DoubtKind.CANCELLED, reason)
         if group.cause in _BY_CAUSE:
@@ -239,6 +240,16 @@ class Doubts:
             return ""
         place = self._books.place(waiting[0].source)
         return f"It may cover the same party's posting of {waiting[0].date} ({place}), which has no line."
+
+    def _same_amount_waits(self, line: BankLine) -> str:
+        """The matcher keeps rows apart that seem to name different parties, but one may be a nickname."""
+        for row in self._open_postings(line, _BEFORE):
+            if row.amount == line.amount and (row.date == line.date or self._books.group_of[row].review):
+                return (
+                    f"It may be in the books already: the posting of {row.date} "
+                    f"({self._books.place(row.source)}) has its amount, and no line. If so, pair them."
+                )
+        return ""
 
     def _postings_add_up(self, line: BankLine) -> str:
         rows = [
