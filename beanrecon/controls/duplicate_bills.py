@@ -1,4 +1,4 @@
-"""The control for a bill that was entered twice, or paid twice."""
+"""The control for an invoice or a bill that was entered twice, and for a bill that was paid twice."""
 
 import datetime
 import re
@@ -17,7 +17,7 @@ from beanrecon.core.references import index_keys, parse_number, same_number, sta
 from beanrecon.core.text import word_set
 from beanrecon.invoices.movements import Kind, Movement, Side, SideAccounts, invoice_number
 from beanrecon.invoices.subledger import Context, Debt, Subledger
-from beanrecon.store.transactions import BookedTransaction, transaction_value
+from beanrecon.store.transactions import BookedTransaction, posting_value, transaction_value
 
 NAME = "duplicate_bill"
 
@@ -38,27 +38,77 @@ _MONTHS = word_set(
 
 
 def check(inputs: Inputs) -> Results:
-    """Look for copies among the bills, then for payments beyond what was billed."""
+    """Look for copies among the invoices and the bills, then for payments beyond what was billed."""
+    yield from _copies(_Sales(inputs))
     purchases = _Purchases(inputs)
-    if not purchases.equal_bills:
+    if not purchases.equal_charges:
         reason = "There are no bills. Give purchases invoice metadata, or book them to a payable."
         yield NotChecked(NAME, reason, applies=inputs.is_business)
         return
-    for equal in purchases.equal_bills.values():
-        if len(equal) > 1:
-            equal.sort(key=_in_order)
-            for copies in [*_numbered_copies(equal, purchases), *_unnumbered_copies(equal)]:
-                if len(copies) - _cancelled(copies, equal, purchases) > 1:
-                    yield _entered_twice(copies)
+    yield from _copies(purchases)
     overpaid = {each.bills[0]: each for each in _overpaid_without_numbers(purchases)}
     overpaid |= {each.bills[0]: each for each in _overpaid_by_number(purchases)}
     yield from map(_paid_twice, overpaid.values())
 
 
-CONTROL = Control(NAME, "Bill entered or paid twice", check)
+CONTROL = Control(NAME, "Invoice or bill entered or paid twice", check)
 
 
-class _Purchases:
+class _Charges:
+    """The invoices or the bills, and the credit notes, by amount."""
+
+    def __init__(self, inputs: Inputs, side: Side, movements: list[Movement]) -> None:
+        self._inputs, self.side = inputs, side
+        self.equal_charges = _by_amount([each for each in movements if each.kind is Kind.CHARGE])
+        self.equal_credit_notes = _by_amount([each for each in movements if each.kind is Kind.CREDIT_NOTE])
+
+    def same_party(self, one: Movement, other: Movement) -> bool:
+        """Whether the payees may be one party. Without payees, the accounts must be the same."""
+        if not one.payee or not other.payee:
+            return one.payee == other.payee and _accounts(one) == _accounts(other)
+        if one.payee == other.payee:
+            return True
+        first, second = map(self._inputs.records.vendors.find, (one.payee, other.payee))
+        if first and second:
+            return first is second or bool(first.trusted & second.trusted)
+        return resembles(one.payee, other.payee)
+
+    def may_settle(self, movement: Movement, bill: Movement) -> bool:
+        """Whether a payment or a credit note may be for this charge's party."""
+        return not movement.payee or not bill.payee or self.same_party(movement, bill)
+
+
+class _Sales(_Charges):
+    """The firm's own invoices. A firm uses each number once, so most ledgers need no closer look."""
+
+    def __init__(self, inputs: Inputs) -> None:
+        accounts = set(inputs.roles.accounts(Side.RECEIVABLE.value))
+        entries = inputs.posting_to(accounts)
+        movements = []
+        if _repeats_a_number(entries, accounts):
+            movements = SideAccounts(Side.RECEIVABLE, inputs.roles).read_movements(entries)
+        super().__init__(inputs, Side.RECEIVABLE, movements)
+
+
+def _repeats_a_number(entries: list[BookedTransaction], receivables: set[str]) -> bool:
+    """Whether two transactions debit a receivable with the same amount under the same invoice number."""
+    by_amount = defaultdict(list)
+    for entry in entries:
+        for posting in entry.postings:
+            if posting.account in receivables and posting.units.number > 0:
+                by_amount[posting.units].append((entry, posting))
+    for equal in by_amount.values():
+        if len(equal) > 1:
+            stated = [
+                stated_number(posting_value("invoice", *each)) or invoice_number(each[0]) for each in equal
+            ]
+            keys = [key for number in stated if number for key in set(index_keys(number))]
+            if len(set(keys)) < len(keys):
+                return True
+    return False
+
+
+class _Purchases(_Charges):
     """The payables ledger, with the numbered purchases that were paid on the spot."""
 
     def __init__(self, inputs: Inputs) -> None:
@@ -71,28 +121,12 @@ class _Purchases:
             by_kind[movement.kind].append(movement)
         self.bills, self.payments = by_kind[Kind.CHARGE], by_kind[Kind.PAYMENT]
         self.refunds = by_kind[Kind.REFUND]
-        self.equal_bills = _by_amount(self.bills)
-        self.equal_credit_notes = _by_amount(by_kind[Kind.CREDIT_NOTE])
+        super().__init__(inputs, Side.PAYABLE, self.bills + by_kind[Kind.CREDIT_NOTE])
 
     @cached_property
     def subledger(self) -> Subledger:
         """The payables, with each payment set against its bill."""
         return Subledger(Side.PAYABLE, self._movements, Context(self._inputs.directives, self._inputs.groups))
-
-    def same_vendor(self, one: Movement, other: Movement) -> bool:
-        """Whether the payees may be one vendor. Without payees, the accounts must be the same."""
-        if not one.payee or not other.payee:
-            return one.payee == other.payee and _accounts(one) == _accounts(other)
-        if one.payee == other.payee:
-            return True
-        first, second = map(self._inputs.records.vendors.find, (one.payee, other.payee))
-        if first and second:
-            return first is second or bool(first.trusted & second.trusted)
-        return resembles(one.payee, other.payee)
-
-    def may_settle(self, movement: Movement, bill: Movement) -> bool:
-        """Whether a payment or a credit note may be for this bill's vendor."""
-        return not movement.payee or not bill.payee or self.same_vendor(movement, bill)
 
     def _paid_on_the_spot(self, on_account: set[int]) -> Iterator[Movement]:
         """Numbered purchases, and their refunds, that go through no payable. They have no `postings`."""
@@ -147,14 +181,25 @@ def _accounts(movement: Movement) -> set[str]:
 # Entered twice
 
 
-def _numbered_copies(equal: list[Movement], purchases: _Purchases) -> Iterator[list[Movement]]:
+def _copies(charges: _Charges) -> Iterator[Finding]:
+    for equal in charges.equal_charges.values():
+        if len(equal) > 1:
+            equal.sort(key=_in_order)
+            # A customer may well buy the same thing twice, so only a number shows an invoice to be a copy.
+            unnumbered = _unnumbered_copies(equal) if charges.side is Side.PAYABLE else ()
+            for copies in [*_numbered_copies(equal, charges), *unnumbered]:
+                if len(copies) - _cancelled(copies, equal, charges) > 1:
+                    yield _entered_twice(copies, charges.side)
+
+
+def _numbered_copies(equal: list[Movement], charges: _Charges) -> Iterator[list[Movement]]:
     """Among equal bills, those that share a vendor and a number, and are not a series of payments."""
     groups: list[list[Movement]] = []
     by_key: dict[str, list[list[Movement]]] = defaultdict(list)
     for bill in [bill for bill in equal if bill.reference]:
         keys = index_keys(bill.reference)
         for group in (group for key in keys for group in by_key[key]):
-            if purchases.same_vendor(bill, group[0]) and all(
+            if charges.same_party(bill, group[0]) and all(
                 same_number(bill.reference, number, strict=False)
                 for number in {each.reference for each in group}
             ):
@@ -215,11 +260,11 @@ def _particulars(bill: Movement) -> list[object]:
     return [folded_words(bill.narration), _accounts(bill), bill.entry.links, bill.entry.tags, *values]
 
 
-def _cancelled(copies: list[Movement], equal: list[Movement], purchases: _Purchases) -> int:
+def _cancelled(copies: list[Movement], equal: list[Movement], charges: _Charges) -> int:
     """How many of the copies credit notes take back."""
     first, cancelled = copies[0], 0
-    for credit in purchases.equal_credit_notes.get((first.amount, first.currency), ()):
-        if credit.date < first.date or not purchases.may_settle(credit, first):
+    for credit in charges.equal_credit_notes.get((first.amount, first.currency), ()):
+        if credit.date < first.date or not charges.may_settle(credit, first):
             continue
         named = [
             bill
@@ -232,11 +277,12 @@ def _cancelled(copies: list[Movement], equal: list[Movement], purchases: _Purcha
     return cancelled
 
 
-def _entered_twice(copies: list[Movement]) -> Finding:
+def _entered_twice(copies: list[Movement], side: Side) -> Finding:
     first = copies[0]
-    reason = f"{len(copies)} bills of {money(first.amount, first.currency)}"
-    if vendors := listed(excerpt(bill.payee) for bill in copies if bill.payee):
-        reason += f" from {vendors}"
+    kind, direction = ("bills", "from") if side is Side.PAYABLE else ("invoices", "to")
+    reason = f"{len(copies)} {kind} of {money(first.amount, first.currency)}"
+    if parties := listed(excerpt(bill.payee) for bill in copies if bill.payee):
+        reason += f" {direction} {parties}"
     reason += f", dated {listed(str(bill.date) for bill in copies)}, "
     if all(bill.reference for bill in copies):
         reason += f"are numbered {listed(excerpt(bill.reference) for bill in copies)}."
@@ -303,9 +349,9 @@ def _overpaid_without_numbers(purchases: _Purchases) -> Iterator[_Overpaid]:
         return
     settled: dict[Movement, datetime.date] = {}
     for key, equal in _by_amount(purchases.payments).items():
-        if len(equal) < 2 or key not in purchases.equal_bills:
+        if len(equal) < 2 or key not in purchases.equal_charges:
             continue
-        billed = _by_vendor(purchases.equal_bills[key])
+        billed = _by_vendor(purchases.equal_charges[key])
         for vendor, paid in _by_vendor(equal).items():
             paid.sort(key=_in_order)
             bills = billed.get(vendor, [])
@@ -333,7 +379,7 @@ def _came_back(payment: Movement, purchases: _Purchases) -> bool:
     return any(
         refund.date >= payment.date
         and (refund.amount, refund.currency) == (payment.amount, payment.currency)
-        and purchases.same_vendor(refund, payment)
+        and purchases.same_party(refund, payment)
         for refund in purchases.refunds
     )
 

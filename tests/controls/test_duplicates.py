@@ -248,7 +248,9 @@ def test_a_number_in_the_narration():
 def test_equal_card_purchases_and_sales_are_not_bills():
     coffee = entry("03-02", "Cafe", 4.5, FOOD, "Liabilities:Card", "Coffee")
     sale = entry("03-02", "Birch", 90, "Assets:Receivable", "Income:Sales", invoice="7")
-    assert not duplicates(bill("01-01"), coffee, coffee, sale, sale)
+    assert not duplicates(bill("01-01"), coffee, coffee, sale)
+    [finding] = duplicates(bill("01-01"), coffee, coffee, sale, sale)
+    assert finding.reason.startswith("2 invoices of 90.00 USD to Birch")
     assert "duplicate_bill" in [each.check for each in report(coffee, coffee, sale).not_checked]
 
 
@@ -277,3 +279,29 @@ def test_spreading_a_prepaid_bill_is_no_second_bill():
 @pytest.mark.parametrize("number", ["Rechnung AF-1002", "Copy of AF-1002", "AF-1002 rev 1", "AF-1002/2026"])
 def test_a_number_with_a_label_a_revision_or_a_year(number):
     assert duplicates(bill("03-02"), bill("03-09", number))
+
+
+def sale(date, number="INV-2029", customer="Osprey Dental", narration="Signs"):
+    return entry(date, customer, 4190, "Assets:Receivable", "Income:Sales", narration, invoice=number)
+
+
+def test_an_invoice_entered_twice_is_found_although_there_are_no_bills():
+    [finding] = report(sale("10-08"), sale("10-09", "inv 2029")).findings
+    assert finding.reason == (
+        "2 invoices of 4,190.00 USD to Osprey Dental, dated 2026-10-08 and 2026-10-09,"
+        " are numbered INV-2029 and inv 2029."
+    )
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        [sale("10-08", "INV-2030")],
+        [sale("10-08", "")],
+        [sale("11-08", narration="Second instalment")],
+        [sale("10-09"), entry("10-10", "Osprey Dental", 4190, "Income:Sales", "Assets:Receivable", "Credit")],
+        [entry("10-20", "Osprey Dental", 4190, "Assets:Receivable", BANK, "Bounced", invoice="INV-2029")],
+    ],
+)
+def test_another_sale_an_instalment_a_credited_copy_or_a_bounce_is_no_second_invoice(others):
+    assert not report(sale("10-08"), *others).findings
