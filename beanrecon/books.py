@@ -37,6 +37,7 @@ from beanrecon.store.loading import Options, Parsed, load, parse, process
 from beanrecon.store.postings import FormerSubAccounts, Posting, SubAccounts
 from beanrecon.store.records import RECORD_TYPE, Kind, Log
 from beanrecon.store.renames import Renames
+from beanrecon.store.roles import root_names
 from beanrecon.store.seals import SEAL_TYPE, Seal, read_seals
 from beanrecon.store.settings import AccountSettings, read_account_settings
 from beanrecon.store.statements import SKIPPED_TYPE, BankLine, StoredStatement, read_statements
@@ -272,9 +273,7 @@ class Books:
     @property
     def roots(self) -> tuple[str, ...]:
         """The ledger's names for assets, liabilities, equity, income and expenses."""
-        return tuple(
-            self.options[f"name_{kind}"] for kind in ("assets", "liabilities", "equity", "income", "expenses")
-        )
+        return tuple(root_names(self.options).values())
 
     def find_group(self, prefix: str) -> Group:
         """The one group whose id starts like this."""

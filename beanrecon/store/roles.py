@@ -95,13 +95,23 @@ class Role(NamedTuple):
         return self.source != "stated"
 
 
+def root_names(options: Mapping[str, object]) -> dict[str, str]:
+    """The ledger's name for each of `KINDS`, in that order."""
+    return {kind: str(options[f"name_{kind}"]) for kind in KINDS}
+
+
+def kinds_by_root(options: Mapping[str, object]) -> dict[str, str]:
+    """The kind of account that each of the ledger's root names stands for."""
+    return {root: kind for kind, root in root_names(options).items()}
+
+
 class Roles(dict[str, Role]):
     """Account -> role. It lists the opened accounts, and answers for any other that it is asked about."""
 
     def __init__(self, entries: Iterable[Directive], options: Mapping[str, object]) -> None:
         super().__init__()
         self.errors: list[LedgerError] = []
-        self._kinds = {options[f"name_{kind}"]: kind for kind in KINDS}
+        self._kinds = kinds_by_root(options)
         self._stated: dict[str, str] = {}
         opens = [entry for entry in entries if isinstance(entry, Open)]
         self._imported = {entry.account for entry in opens if IMPORTED in entry.meta}

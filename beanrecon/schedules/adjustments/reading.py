@@ -13,7 +13,7 @@ from beanrecon.schedules.adjustments.model import Adjustment, Identity, Leg, in_
 from beanrecon.schedules.generated import OpenAccounts
 from beanrecon.store.adjustments import ADJUSTMENT_KEYS, GENERATED, REVERSE, SPREAD, VIA, spread_months
 from beanrecon.store.loading import Options
-from beanrecon.store.roles import is_within
+from beanrecon.store.roles import is_within, kinds_by_root, root_names
 from beanrecon.store.transactions import BookedPosting, BookedTransaction
 
 # By the kind of account that is spread, and whether it is booked after its months: the default `recon-via`.
@@ -32,9 +32,7 @@ class Reader:
         self, chart: OpenAccounts, options: Options, renames: Mapping[str, str], reconciled: Collection[str]
     ) -> None:
         self._chart, self._renames, self._reconciled = chart, renames, reconciled
-        kinds = ("assets", "liabilities", "income", "expenses")
-        self._roots: dict[str, str] = {kind: options[f"name_{kind}"] for kind in kinds}
-        self._kinds = {root: kind for kind, root in self._roots.items()}
+        self._roots, self._kinds = root_names(options), kinds_by_root(options)
         self.errors: list[LedgerError] = []
 
     def read(self, transactions: Iterable[BookedTransaction]) -> list[Adjustment]:
