@@ -8,7 +8,7 @@ from beanrecon.cli.options import example, json_option, ledger_argument
 from beanrecon.cli.output import print_json, say
 from beanrecon.cli.ratios import warn
 from beanrecon.core.errors import Refusal
-from beanrecon.core.periods import Period
+from beanrecon.core.periods import FiscalYear, Period
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -36,7 +36,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
     "year_start",
     type=click.IntRange(1, 12),
     metavar="MONTH",
-    help="The year's first month. Default: the ledger's fiscal_year_start, or 1.",
+    help="The year's first month. Default: by the ledger's fiscal_year_start or Fava's fiscal-year-end.",
 )
 @json_option
 def packet(
@@ -52,10 +52,10 @@ def packet(
 
     PERIOD is like 2026-03, 2026-Q1 or 2026. With no option, the printable page goes to stdout.
     """
-    from beanrecon.actions.closing.packet import fiscal_year_start
     from beanrecon.actions.closing.packet import packet as build_packet
     from beanrecon.actions.closing.packet_files import packet_csv, packet_html, packet_workbook
     from beanrecon.books import load_books
+    from beanrecon.reports.fiscal_year import fiscal_year
     from beanrecon.store.disk import FileBatch
 
     Period.parse(period_text)  # refuse a slip before the load
@@ -65,7 +65,8 @@ def packet(
     if xlsx and xlsx.suffix.lower() != ".xlsx":
         raise Refusal(f"{xlsx} is not named like a workbook. End the name in .xlsx.")
     books = load_books(ledger)
-    found = build_packet(books, Period.parse(period_text, year_start or fiscal_year_start(books)))
+    fiscal = FiscalYear(year_start) if year_start else fiscal_year(books)
+    found = build_packet(books, Period.parse(period_text, fiscal))
     files = {output: packet_html(found).encode()} if output else {}
     if folder:
         files |= {folder / name: content for name, content in packet_csv(found).items()}

@@ -118,6 +118,17 @@ class TaxYears(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
+class FiscalYear:
+    """When the year begins, and whether it is named for the calendar year of its start or of its end."""
+
+    first_month: int = 1
+    named_for_end: bool = False
+
+
+CALENDAR_YEAR = FiscalYear()
+
+
+@dataclass(frozen=True, slots=True)
 class Period:
     """A month, a quarter, a year, or the trailing twelve months."""
 
@@ -125,31 +136,33 @@ class Period:
     label: str
     start: datetime.date
     end: datetime.date
-    year_start: int = 1  # the first month of the fiscal year, which is named for the year in which it begins
+    fiscal: FiscalYear = CALENDAR_YEAR
 
     @classmethod
-    def of(cls, month: str, span: str = "month", year_start: int = 1) -> "Period":
+    def of(cls, month: str, span: str = "month", fiscal: FiscalYear = CALENDAR_YEAR) -> "Period":
         """The period that contains the month; for "ttm", the twelve months that end with it."""
         if span not in SPANS:
             raise Refusal(f"{span!r} is not a span. Use one of: {', '.join(SPANS)}.")
-        return cls._containing(parse_month(month), span, year_start)
+        return cls._containing(parse_month(month), span, fiscal)
 
     @classmethod
-    def parse(cls, text: str, year_start: int = 1) -> "Period":
+    def parse(cls, text: str, fiscal: FiscalYear = CALENDAR_YEAR) -> "Period":
         """The period that a user means by YYYY-MM, YYYY-Qn or YYYY. Quarters and years are fiscal."""
         if re.fullmatch("[0-9]{4}-[0-9]+", text):
-            return cls.of(text, "month", year_start)
+            return cls.of(text, "month", fiscal)
         found = re.fullmatch("(?:FY)?([12][0-9]{3})(?:-?Q([1-4]))?", text.upper())
         if not found:
             raise Refusal(f"{text!r} is not a period. Write it like 2026-03, 2026-Q1 or 2026.")
-        first = TaxYears(year_start).first_month(int(found[1])) + 3 * (int(found[2] or 1) - 1)
-        return cls._containing(month_from_number(first), "quarter" if found[2] else "year", year_start)
+        year = int(found[1]) - (1 if fiscal.named_for_end else 0)
+        first = TaxYears(fiscal.first_month).first_month(year) + 3 * (int(found[2] or 1) - 1)
+        return cls._containing(month_from_number(first), "quarter" if found[2] else "year", fiscal)
 
     @classmethod
-    def _containing(cls, month: str, span: str, year_start: int) -> "Period":
-        years, length = TaxYears(year_start), SPANS[span]
+    def _containing(cls, month: str, span: str, fiscal: FiscalYear) -> "Period":
+        years, length = TaxYears(fiscal.first_month), SPANS[span]
         number = years.month_in_year(first_day(month))
-        year = f"{'' if year_start == 1 else 'FY'}{years.year_of(first_day(month))}"
+        named = years.year_of(first_day(month)) + (1 if fiscal.named_for_end else 0)
+        year = str(named) if fiscal == CALENDAR_YEAR else f"FY{named}"
         last = month if span == "ttm" else add_months(month, -number % length)
         label = {
             "month": month,
@@ -157,7 +170,7 @@ class Period:
             "year": year,
             "ttm": f"12 months to {month}",
         }[span]
-        return cls(span, label, first_day(add_months(last, 1 - length)), last_day(last), year_start)
+        return cls(span, label, first_day(add_months(last, 1 - length)), last_day(last), fiscal)
 
     @property
     def months(self) -> list[str]:
@@ -167,13 +180,13 @@ class Period:
     @property
     def previous(self) -> "Period":
         """The period of the same length that ends the day before this one starts."""
-        return self._containing(add_months(self.months[0], -1), self.span, self.year_start)
+        return self._containing(add_months(self.months[0], -1), self.span, self.fiscal)
 
     def series(self, count: int) -> list["Period"]:
         """So many periods ending with this one, oldest first. Trailing years move a month at a time."""
         step = 1 if self.span == "ttm" else SPANS[self.span]
         last = self.months[-1]
         return [
-            self._containing(add_months(last, -step * back), self.span, self.year_start)
+            self._containing(add_months(last, -step * back), self.span, self.fiscal)
             for back in reversed(range(count))
         ]

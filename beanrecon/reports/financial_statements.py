@@ -4,12 +4,14 @@ Amounts have the signs that an accountant reads: revenue, expenses, assets, liab
 positive in the usual case, and cash is positive when it comes in.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from beanrecon.core.money import ZERO, round_money, smallest_unit
 from beanrecon.core.periods import last_day
 from beanrecon.core.tables import Cells, HeadingRow, Table, TotalRow, like
+from beanrecon.reports.asset_payments import AssetPayment, asset_payments
 from beanrecon.reports.valuation import Amounts, Measure, Valuation
 from beanrecon.store.roles import Role
 
@@ -82,7 +84,7 @@ def remainder_caption(currency: str, *amounts: Decimal) -> str:
     return ROUNDING if max(map(abs, amounts)) < _MOST_ROUNDING * smallest_unit(currency) else UNEXPLAINED
 
 
-def income_statement(values: Valuation) -> Table:
+def income_statement(values: Valuation, first_notes: Sequence[str] = ()) -> Table:
     """The period's income and expenses beside those of the period before."""
     period, previous = values.period, values.period.previous
     has_previous = bool(values.totals.covered(previous))
@@ -91,7 +93,7 @@ def income_statement(values: Valuation) -> Table:
         now, then = (values.flows(Measure.MOVED, currency, each.months) for each in (period, previous))
         change = {name: now.get(name, ZERO) - then.get(name, ZERO) for name in {*now, *then}}
         rows += _income_rows(values, currency, [now, then, change])
-    notes = list(_income_notes(values))
+    notes = [*first_notes, *_income_notes(values)]
     if not has_previous:
         rows = [like(row, (row[0], row[1], None, None, row[-1])) for row in rows]
         notes.append(f"The books have no transactions in {previous.label}.")
@@ -254,7 +256,8 @@ def cash_flow(values: Valuation) -> Table:
     if not accounts:
         note = 'No account has the role "cash". Say which do with recon-role on their open.'
         return Table("cash-flow", "Cash flow", header, [], [note])
-    rows = [row for currency in values.currencies for row in _cash_rows(values, currency, accounts)]
+    payments = asset_payments(values)
+    rows = [row for currency in values.currencies for row in _cash_rows(values, currency, accounts, payments)]
     notes = [
         f"Cash is {', '.join(accounts)}.",
         "Each line is the other side of the transactions that moved cash. What is bought on account or "
@@ -263,11 +266,26 @@ def cash_flow(values: Valuation) -> Table:
     return Table("cash-flow", "Cash flow", header, rows, notes)
 
 
-def _cash_rows(values: Valuation, currency: str, accounts: Sequence[str]) -> list[Cells]:
+def _activities(values: Valuation, currency: str, payments: list[AssetPayment]) -> dict[Measure, Amounts]:
+    """The period's cash flows. Paying a bill or a card for a fixed asset is investing."""
+    flows = {
+        measure: defaultdict(Decimal, values.flows(measure, currency, values.period.months))
+        for measure in (Measure.OPERATING, Measure.INVESTING, Measure.FINANCING)
+    }
+    for each in payments:
+        if each.currency == currency:
+            flows[Measure.OPERATING][each.payable] -= each.amount
+            flows[Measure.INVESTING][each.asset] += each.amount
+    return dict(flows)
+
+
+def _cash_rows(
+    values: Valuation, currency: str, accounts: Sequence[str], payments: list[AssetPayment]
+) -> list[Cells]:
     months, ends = values.period.months, (values.before, values.period.months[-1])
     lines, explained = _Lines(currency, [{}]), ZERO
-    for measure in (Measure.OPERATING, Measure.INVESTING, Measure.FINANCING):
-        flows, activities = values.flows(measure, currency, months), f"{measure.name.lower()} activities"
+    for measure, flows in _activities(values, currency, payments).items():
+        activities = f"{measure.name.lower()} activities"
         lines.heading(activities.capitalize())
         for account, amount in sorted(flows.items(), key=lambda each: (each[1], each[0])):
             lines.line(account, [-amount])

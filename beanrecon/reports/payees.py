@@ -17,13 +17,15 @@ from beanrecon.reports.valuation import Valuation
 from beanrecon.store.postings import is_opening
 
 NO_PAYEE = "(no payee)"
+_LONGEST_INITIALS = 3  # as in IRS
 _ZEROED = str.maketrans("123456789", "0" * 9)
 
 
 @lru_cache(maxsize=1 << 16)
 def payee_name(payee: str | None, narration: str | None) -> str:
     """A payee that someone typed is kept as it is; a bank's text is cleaned."""
-    if payee and payee.strip() and not payee.isupper() and not re.search(r"\d{3}", payee):
+    is_typed = payee and (not payee.isupper() or len(payee) <= _LONGEST_INITIALS)
+    if is_typed and payee and payee.strip() and not re.search(r"\d{3}", payee):
         return " ".join(payee.split())
     text = (payee or "").strip() or narration or ""
     # Cleaning is slow, so texts that differ only in their digits share it, unless the name has a digit.
@@ -68,7 +70,7 @@ def payments_by_payee(values: Valuation, equity_root: str) -> Table:
         if not period.start <= entry.date <= period.end or is_opening(entry, equity_root):
             continue
         others = [roles[each.account] for each in entry.postings if each.account not in funds]
-        if not others:
+        if all(role.name in ("receivable", "revenue") for role in others):  # or there are none
             continue
         may_be_refund = all(
             (role.kind == "expenses" and role.name != "revenue") or role.name == "payable" for role in others
@@ -96,7 +98,7 @@ def payments_by_payee(values: Valuation, equity_root: str) -> Table:
         sums = [sum(column, ZERO) for column in zip(*(figures for *_, figures in found), strict=True)]
         rows.append(TotalRow(("Total", sum(payments for _, payments, _ in found), *sums, currency)))
     header = ("Payee", "Payments", "From the bank", "By card", "Refunded", "Total", "Currency")
-    note = "A bill counts when it is paid. Transfers between cash accounts and cards are left out."
+    note = "A bill counts when it is paid. Transfers, and money that went back to customers, are left out."
     return Table("payments", "Payments by payee", header, rows, [note])
 
 

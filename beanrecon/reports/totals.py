@@ -39,7 +39,7 @@ class Totals:
     """The books, summed by month and account. Make one for each load of the ledger, and reuse it."""
 
     def __init__(self, entries: Sequence[Directive], options: Options, currency: str | None = None) -> None:
-        self._entries = entries
+        self.entries = entries
         self.roles = Roles(entries, options)
         self.transactions = [each for each in entries if isinstance(each, Transaction)]
         self.closing = _closing_entries(self.transactions, self.roles)
@@ -206,7 +206,7 @@ class Totals:
 
     @cached_property
     def _prices(self) -> prices.PriceMap:
-        price_map: prices.PriceMap = prices.build_price_map(self._entries)
+        price_map: prices.PriceMap = prices.build_price_map(self.entries)
         return price_map
 
     def _most_used_currency(self) -> str:

@@ -2,10 +2,11 @@
 
 from flask import Response
 
-from beanrecon.actions.closing.packet import Packet, fiscal_year_start, packet
+from beanrecon.actions.closing.packet import Packet, packet
 from beanrecon.actions.closing.packet_files import packet_html, packet_workbook, packet_zip, table_csv
 from beanrecon.core.errors import Refusal
 from beanrecon.core.periods import Period
+from beanrecon.reports.fiscal_year import fiscal_year
 from fava_beanrecon.page import Page
 from fava_beanrecon.wording import message
 
@@ -22,7 +23,7 @@ def packet_file(page: Page) -> Response:
         return _refused("The packet is all amounts, so it is not served in incognito mode.", 403)
     try:
         text = page.args.get("period", page.args.get("month", ""))
-        found = packet(page.books, Period.parse(text, fiscal_year_start(page.books)))
+        found = packet(page.books, Period.parse(text, fiscal_year(page.books)))
         return _response(found, page.args.get("format", "html"), page.args.get("table"))
     except Refusal as refusal:
         return _refused(str(refusal), 422)

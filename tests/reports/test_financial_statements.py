@@ -8,7 +8,7 @@ import beanquery
 import pytest
 from beancount import loader
 
-from beanrecon.core.periods import Period
+from beanrecon.core.periods import FiscalYear, Period
 from beanrecon.core.tables import HeadingRow, TotalRow
 from beanrecon.reports import financial_statements as statements
 from beanrecon.reports.general_ledger import GeneralLedger
@@ -28,7 +28,7 @@ class Year:
     def __init__(self, text, period="2026", year_start=1, errors=0):
         self.entries, found, self.options = loader.load_string(HEAD + text)
         assert len(found) == errors
-        totals, self.period = Totals(self.entries, self.options), Period.parse(period, year_start)
+        totals, self.period = Totals(self.entries, self.options), Period.parse(period, FiscalYear(year_start))
         self.values = Valuation(totals, self.period, "Equity")
         self.ledger = GeneralLedger(totals, self.period, "Equity")
 
@@ -123,7 +123,7 @@ def test_a_fiscal_year_is_named_for_the_year_in_which_it_begins():
         "2026-02-28",
     )
     assert year.column(statements.income_statement)["Net income"] == 3250
-    assert Period.parse("fy2025-q4", 3).previous == Period.of("2025-10", "quarter", 3)
+    assert Period.parse("fy2025-q4", FiscalYear(3)).previous == Period.of("2025-10", "quarter", FiscalYear(3))
 
 
 def test_payments_by_payee_leave_out_transfers_and_receipts():
@@ -279,3 +279,41 @@ def test_vacation_hours_on_a_pay_slip_are_no_cash_flow():
     assert year.column(statements.cash_flow, "HRS") == {}
     assert year.column(statements.cash_flow)["Net change in cash"] == 900
     assert year.column(statements.balance_sheet, "HRS")["Total assets"] == 5
+
+
+ON_CREDIT = (
+    entry("2026-01-05", '"Mill" "Flour"', "Expenses:COGS 700.00 USD", "Liabilities:Payable")
+    + entry(
+        "2026-01-20",
+        '"Ridge" "Van"',
+        "Assets:Fixed:Van 9000.00 USD",
+        "Expenses:Fuel 1000.00 USD",
+        "Liabilities:Payable",
+    )
+    + entry("2026-02-01", '"Ridge" "Part"', "Liabilities:Payable 4000.00 USD", "Assets:Bank")
+    + entry("2026-04-01", '"Ridge" "Rest"', "Liabilities:Payable 6000.00 USD", "Assets:Bank")
+    + entry("2026-04-02", '"Mill" "Paid"', "Liabilities:Payable 700.00 USD", "Assets:Bank")
+    + entry("2026-06-01", '"Shell" ""', "Expenses:Fuel 80.00 USD", "Liabilities:Card")
+    + entry("2026-06-10", '"Dell" ""', "Assets:Fixed:Laptop 2400.00 USD", "Liabilities:Card")
+    + entry("2026-06-30", '"Bank" "Card"', "Liabilities:Card 1080.00 USD", "Assets:Bank")
+    + entry("2026-07-16", '"Bank" "Card"', "Liabilities:Card 1400.00 USD", "Assets:Bank")
+)
+
+
+@pytest.mark.parametrize(
+    ("period", "operating", "investing"),
+    [("2026-01", 0, 0), ("2026-Q1", -400, -3600), ("2026-Q2", -1380, -6400), ("2026", -1780, -11400)],
+)
+def test_an_asset_bought_on_account_or_by_card_is_investing_when_it_is_paid(period, operating, investing):
+    lines = Year(ON_CREDIT, period).column(statements.cash_flow)
+    assert lines["Net cash from operating activities"] == operating
+    assert lines["Net cash from investing activities"] == investing
+
+
+def test_a_bounced_payment_makes_no_payee_of_a_customer_and_initials_are_kept():
+    bounced = entry("2026-01-05", '"Alder" "Returned"', "Assets:Receivable 500.00 USD", "Assets:Bank")
+    tax = entry("2026-01-06", '"IRS" ""', "Expenses:Tax 90.00 USD", "Assets:Bank")
+    assert [row[0] for row in payments_by_payee(Year(bounced + tax).values, "Equity").rows] == [
+        "IRS",
+        "Total",
+    ]

@@ -18,6 +18,7 @@ from beanrecon.reports import financial_statements
 from beanrecon.reports.aged_balances import aged_balances
 from beanrecon.reports.caveats import caveats
 from beanrecon.reports.chart import Points
+from beanrecon.reports.fiscal_year import fiscal_year_notes
 from beanrecon.reports.general_ledger import GeneralLedger
 from beanrecon.reports.payees import payments_by_payee
 from beanrecon.reports.ratios import Ratios, ratio_trends, ratios, ratios_table
@@ -103,11 +104,6 @@ class Packet:
         return _last_proofs(self.proofs)
 
 
-def fiscal_year_start(books: Books) -> int:
-    """The month in which the ledger's year begins."""
-    return books.config.depreciation.fiscal_year_start
-
-
 def packet(books: Books, period: Period) -> Packet:
     """Gather a period's statements and its close. Its months may be open or locked, ready or not."""
     with paused_gc():
@@ -117,8 +113,9 @@ def packet(books: Books, period: Period) -> Packet:
         proofs = [proof for proof in books.proofs if proof.month in period.months]
         values, ledger = Valuation(totals, period, equity), GeneralLedger(totals, period, equity)
         figures = ratios(totals, period)
+        year_notes = [] if period.span == "month" else fiscal_year_notes(books)
         tables = [
-            financial_statements.income_statement(values),
+            financial_statements.income_statement(values, year_notes),
             *([] if period.span == "month" else [financial_statements.income_by_month(values)]),
             financial_statements.balance_sheet(values),
             financial_statements.cash_flow(values),

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from beanrecon.actions.closing.checklist import checklists, month_checklist
 from beanrecon.actions.closing.model import Checklist, Status, Step
-from beanrecon.actions.closing.packet import fiscal_year_start
 from beanrecon.actions.opening import opening_differences
 from beanrecon.core.periods import Period, last_day, month_of, parse_month
+from beanrecon.reports.fiscal_year import fiscal_year
 from fava_beanrecon.page import Page
 from fava_beanrecon.wording import month_name
 
@@ -75,9 +75,7 @@ def close(page: Page) -> dict[str, object]:
         "support": page.slice(snapshot.close_context.support.lines(month), _BALANCES, "page-support"),
         "month_end": last_day(month),
         "tables": _TABLES,
-        "periods": [
-            Period.of(month, span, fiscal_year_start(books)) for span in ("month", "quarter", "year")
-        ],
+        "periods": [Period.of(month, span, fiscal_year(books)) for span in ("month", "quarter", "year")],
         "still_open": still_open,
         "together": [],
     }

@@ -4,13 +4,13 @@ from decimal import Decimal
 
 from markupsafe import Markup
 
-from beanrecon.actions.closing.packet import fiscal_year_start
 from beanrecon.core.errors import Refusal
 from beanrecon.core.periods import Period, month_of, months_between
 from beanrecon.reports import ratios as ratio_figures
 from beanrecon.reports import spending as spending_figures
 from beanrecon.reports.caveats import caveats
 from beanrecon.reports.chart import chart
+from beanrecon.reports.fiscal_year import fiscal_year
 from beanrecon.schedules.assets.model import CLASSES
 from beanrecon.schedules.assets.notices import notices
 from beanrecon.schedules.assets.reports import REPORTS, default_month
@@ -151,6 +151,6 @@ def _filtered_period(page: Page) -> Period | None:
     last = month_of(page.days[1])
     periods = [
         *(Period.of(last, span) for span in ("quarter", "year", "ttm")),
-        Period.of(last, "quarter", fiscal_year_start(page.books)),
+        Period.of(last, "quarter", fiscal_year(page.books)),
     ]
     return next((each for each in periods if (each.start, each.end) == page.days), None)
