@@ -15,7 +15,6 @@ from beanrecon.books import Books
 from beanrecon.controls.findings import Report
 from beanrecon.core.ids import digest
 from beanrecon.core.rows import Group
-from beanrecon.invoices.subledger import read_subledgers
 from beanrecon.reports.ageing import Ageing
 from beanrecon.reports.support import Support
 from beanrecon.reports.totals import Totals
@@ -127,8 +126,7 @@ class CloseContext:
     @cached_property
     def ageing(self) -> Ageing:
         """The invoices and bills."""
-        subledgers = read_subledgers(self.books.entries, self.totals.roles, self.books.unordered_groups)
-        return Ageing(subledgers, self.settings.terms_days)
+        return Ageing(self.books.subledgers, self.settings.terms_days)
 
     @cached_property
     def support(self) -> Support:
