@@ -151,7 +151,7 @@ class Books:
         """
         from beanrecon.updating import updated
 
-        with paused_gc():
+        with paused_gc(beside_a_ledger=True):
             return updated(self, edit)
 
     def derived(self, work_out: Callable[["Books"], _T]) -> _T:

@@ -67,7 +67,7 @@ class Snapshots:
     @contextmanager
     def writing(self, by: str | None, version: str, *, answering: bool) -> Iterator[LedgerWriter]:
         """Lock the ledger for a write to the books of this version."""
-        with self.using(answering=answering) as snapshot, paused_gc():
+        with self.using(answering=answering) as snapshot, paused_gc(beside_a_ledger=answering):
             books, self._last_write = snapshot.books, math.inf
             try:
                 with editing(books.path, by, loaded=books, expect=version, answering=answering) as writer:

@@ -8,8 +8,11 @@ _MANY_OBJECTS = 50_000
 
 
 @contextmanager
-def paused_gc() -> Iterator[None]:
-    """Pause the garbage collector, which would otherwise walk a large ledger or file again and again."""
+def paused_gc(*, beside_a_ledger: bool = False) -> Iterator[None]:
+    """Pause the garbage collector, which would otherwise walk a large ledger or file again and again.
+
+    `beside_a_ledger` says that the work adds little to what is in memory, so that no full walk should follow.
+    """
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -17,6 +20,6 @@ def paused_gc() -> Iterator[None]:
     finally:
         if was_enabled:
             # The collector would catch up in three walks, one for each generation. One does the same work.
-            if gc.get_count()[0] > _MANY_OBJECTS:
+            if not beside_a_ledger and gc.get_count()[0] > _MANY_OBJECTS:
                 gc.collect()
             gc.enable()
