@@ -200,17 +200,21 @@ def rename(ledger: Path, old: str, new: str, reason: str, by: str | None, as_jso
 
     with editing(ledger, by) as writer:
         books = writer.books
-        writer.commit(rename_account(books, old, new, reason))
-    uses = [entry.meta for entry in books.opens.values() if f"{entry.account}:".startswith(f"{old}:")]
+        change = rename_account(books, old, new, reason)
+        writer.commit(change)
+    renamed = {record.text("from"): record.text("to") for record in change.records}
+    olds = tuple(f"{name}:" for name in renamed)
+    uses = [entry.meta for entry in books.opens.values() if f"{entry.account}:".startswith(olds)]
     uses += [
         entry.meta
         for entry in books.contents.transactions
-        if any(f"{posting.account}:".startswith(f"{old}:") for posting in entry.postings)
+        if any(f"{posting.account}:".startswith(olds) for posting in entry.postings)
     ]
     files = sorted({name for name in map(books.file_name, uses) if not name.startswith("<")})
     if as_json:
         print_json({"from": old, "to": new, "files": files})
         return
-    say(f"Recorded: {old} is now {new}.", bold=True)
+    for before, after in renamed.items():
+        say(f"Recorded: {before} is now {after}.", bold=True)
     if files:
         say(f"Now replace the old name in: {', '.join(files)}")

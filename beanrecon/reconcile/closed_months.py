@@ -99,11 +99,24 @@ def changes_to_closed_months(
         if moves_balances or before in explained:
             explained.add(close.month)
         remedy = Remedy("Undo the change, or {}.", _reopen(ledger, close.month))
+        if found and (gone := _accounts_gone(close, transactions, renames)):
+            rename = Remedy("If {} has a new name, {}.", gone[0], Run("rename", f"{gone[0]} NEW", ledger))
+            remedy = Remedy.joined([remedy, rename])
         errors += [
             ClosedMonthError.at(meta or close.record.source, f"{close.month} is closed, but {what}. {remedy}")
             for what, meta in found
         ]
     return errors
+
+
+def _accounts_gone(
+    close: Close, transactions: Iterable[data.Transaction], renames: Mapping[str, str]
+) -> list[str]:
+    """The accounts of a lock that nothing posts to any more, the shortest name first."""
+    locked = {part.split()[0] for row in close.transactions for part in substance(row, renames)[1]}
+    locked.update(account for account, *_ in close.sheet or () if ":" in account)
+    used = {posting.account for entry in transactions for posting in entry.postings}
+    return sorted(locked - used, key=lambda name: (len(name), name))
 
 
 def in_month(dated: Sequence[_Dated], month: str) -> Sequence[_Dated]:

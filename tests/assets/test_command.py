@@ -196,6 +196,13 @@ def test_a_lock_survives_the_renaming_of_an_asset_account(closed_october):
     assert loader.load_file(closed_october)[1] == []
 
 
+def test_renaming_an_asset_account_takes_its_accumulated_depreciation_along(closed_october):
+    closed_october.write_text(closed_october.read_text().replace("Equipment", "Machines"))
+    assert "If Assets:Fixed:Equipment has a new name" in loader.load_file(closed_october)[1][0].message
+    succeed("rename", closed_october, "Assets:Fixed:Equipment", "Assets:Fixed:Machines")
+    assert loader.load_file(closed_october)[1] == []
+
+
 def test_the_register_fits_a_terminal_and_says_whether_it_ties(ledger):
     text = purchase().replace("Purchase", "A long story " * 9) + YEAR_END
     lines = command(ledger(text), "--report", "register").stdout.splitlines()

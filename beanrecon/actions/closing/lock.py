@@ -17,6 +17,7 @@ from beanrecon.core.ids import digest
 from beanrecon.core.periods import add_months, first_day, last_day, month_of
 from beanrecon.core.rows import Group
 from beanrecon.reconcile.closed_months import in_month
+from beanrecon.schedules.assets.accounts import default_contra
 from beanrecon.store import syntax
 from beanrecon.store.balance_sheets import BalanceSheet, balance_sheets, sheet_rows
 from beanrecon.store.closes import (
@@ -192,4 +193,9 @@ def rename_account(books: Books, old: str, new: str, why: str = "") -> Change:
                 f"Closed months have figures for both {account} and {merged}. Merging them changes the "
                 "figures: reopen instead."
             )
-    return Change(records=[rename_record(old, new, books.today, why)])
+    names = [(old, new)]
+    register = books.depreciation.register if books.depreciation else ()
+    contras = default_contra(old), default_contra(new)
+    if any(item.purchase.accounts.contra in contras for item in register):
+        names.append(contras)  # its name is made from the asset account's
+    return Change(records=[rename_record(*each, books.today, why) for each in names])

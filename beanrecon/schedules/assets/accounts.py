@@ -24,6 +24,12 @@ class Accounts(NamedTuple):
     disposal: str
 
 
+def default_contra(cost: str) -> str:
+    """The account for accumulated depreciation. A child would count in balance assertions on the cost."""
+    parent, _, leaf = cost.rpartition(":")
+    return f"{parent}:AccumulatedDepreciation:{leaf}"
+
+
 class ChartOfAccounts(OpenAccounts):
     """The ledger's accounts, with what their `open`s say about depreciation."""
 
@@ -46,8 +52,6 @@ class ChartOfAccounts(OpenAccounts):
 
     def accounts(self, cost: str, booked: datetime.date, disposal: str | None) -> Accounts:
         """The accounts for an asset. `disposal` is None if there is none, and empty for the default."""
-        # A sibling, since a child would count in the user's balance assertions on the cost.
-        parent, _, leaf = cost.rpartition(":")
         contra = self._named_account(cost, _CONTRA_KEY, self._assets)
         if contra == cost:
             raise NotCovered(f"`{_CONTRA_KEY}` is its own account, {cost}. Name another.")
@@ -57,7 +61,7 @@ class ChartOfAccounts(OpenAccounts):
         return Accounts(
             cost,
             self._open_if_missing(expense or f"{self._expenses}:Depreciation", booked),
-            self._open_if_missing(contra or f"{parent}:AccumulatedDepreciation:{leaf}", booked),
+            self._open_if_missing(contra or default_contra(cost), booked),
             disposal or "",
         )
 
