@@ -187,7 +187,9 @@ def show_proof(proof: Proof, ledger: Path | None) -> None:
         say(f"  No statement gives a balance. To enter the paper statement's: {entry}", dim=True)
     if proof.offers_opening and not proof.unexplained and ledger:
         opening = f"beanrecon opening {shlex.quote(str(ledger))} {proof.account}"
-        say("  Bank and books start apart. Declare any cheques that were still out then as outstanding.")
+        uncleared = "charges or payments" if proof.is_liability else "cheques or deposits"
+        say("  Bank and books start apart. If you typed the balance, check it first.")
+        say(f"  Declare any {uncleared} that had not cleared by then as outstanding.")
         say(f"  To book the rest to equity: {opening}", "cyan")
     if proof.unexplained:
         cause = (

@@ -136,7 +136,8 @@ class Period:
     label: str
     start: datetime.date
     end: datetime.date
-    fiscal: FiscalYear = CALENDAR_YEAR
+    year_start: int = 1  # this and the next are those of its `FiscalYear`, and are keys in JSON
+    named_for_end: bool = False
 
     @classmethod
     def of(cls, month: str, span: str = "month", fiscal: FiscalYear = CALENDAR_YEAR) -> "Period":
@@ -170,7 +171,13 @@ class Period:
             "year": year,
             "ttm": f"12 months to {month}",
         }[span]
-        return cls(span, label, first_day(add_months(last, 1 - length)), last_day(last), fiscal)
+        start = first_day(add_months(last, 1 - length))
+        return cls(span, label, start, last_day(last), fiscal.first_month, fiscal.named_for_end)
+
+    @property
+    def fiscal(self) -> FiscalYear:
+        """The kind of year that it is part of."""
+        return FiscalYear(self.year_start, self.named_for_end)
 
     @property
     def months(self) -> list[str]:

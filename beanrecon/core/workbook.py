@@ -19,6 +19,7 @@ from beanrecon.core.text import printable
 _MOST_ROWS = 1_048_576
 _LONGEST_TEXT = 32_767
 _LONGEST_SHEET_NAME = 31
+_LONGEST_HEADING = 62  # two of them, with each character doubled, fit the 255 of a header
 _FIRST_YEAR = 1900
 
 _WIDEST_COLUMN = 60  # characters
@@ -38,9 +39,16 @@ def workbook(tables: Sequence[Table], title: str, day: datetime.date) -> bytes:
     )
     formats = _Formats(book)
     for table in tables:
-        _write_table(book.add_worksheet(sheet_name(table)), table, formats)
+        sheet = book.add_worksheet(sheet_name(table))
+        sheet.set_header(f"&L{_header_text(title)}&R{_header_text(table.title)}")
+        _write_table(sheet, table, formats)
     book.close()
     return out.getvalue()
+
+
+def _header_text(text: str) -> str:
+    """Text for a printed page's header, where & starts a code."""
+    return printable(text)[:_LONGEST_HEADING].replace("&", "&&")
 
 
 def sheet_name(table: Table) -> str:

@@ -14,10 +14,12 @@ from beanrecon.core.merchants import merchant_name
 from beanrecon.core.money import ZERO, money, round_money, smallest_unit
 from beanrecon.core.parties import SHORTEST_CUT_NAME, folded_words, name_key, name_words
 from beanrecon.core.references import labelled_reference, number_key, same_number
+from beanrecon.core.text import word_set
 from beanrecon.invoices.rates import DAYS_A_PRICE_LASTS, Rate, Rates
 from beanrecon.invoices.register import Invoice, Order, Register
 
 FX_TOLERANCE = Decimal("0.005")
+_RETURNED = word_set("returned nsf bounced dishonoured dishonored chargeback")
 _LABELS = {"invoice": {"INV", "INVOICE"}, "bill": {"INV", "INVOICE", "BILL"}, "order": {"ORD", "ORDER"}}
 
 
@@ -63,6 +65,7 @@ class Ruling:
     rate: Rate | None = None  # of the invoices' currency in the payment's, if they differ
     order: Order | None = None
     concerns_invoices: bool = True  # false if at most its amount connects the line with one
+    is_returned: bool = False  # the bank took the payment back, and nobody chose to refund it
 
     @property
     def allowed(self) -> bool:
@@ -181,6 +184,9 @@ def _ruling(payment: Payment, named: list[Invoice], rates: Rates) -> Ruling:
         else None
     )
     if not _has_direction(payment, first):
+        if not _RETURNED.isdisjoint(folded_words(payment.text)):
+            reason = f"It looks like a payment of {_listed(named)} that came back. A person must approve it."
+            return Ruling(Verdict.REFUND_REQUIRES_HUMAN, reason, tuple(named), rate, is_returned=True)
         way = "coming in against a vendor's" if first.bill else "going out against a customer's"
         reason = f"It is money {way} {_listed(named)}. A person must approve a refund."
         return Ruling(Verdict.REFUND_REQUIRES_HUMAN, reason, tuple(named), rate)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 
 from beanrecon.core.money import ZERO, round_money, smallest_unit
-from beanrecon.core.periods import last_day
+from beanrecon.core.periods import Period, last_day
 from beanrecon.core.tables import Cells, HeadingRow, Table, TotalRow, like
 from beanrecon.reports.asset_payments import AssetPayment, asset_payments
 from beanrecon.reports.valuation import Amounts, Measure, Valuation
@@ -87,16 +87,20 @@ def remainder_caption(currency: str, *amounts: Decimal) -> str:
 def income_statement(values: Valuation, first_notes: Sequence[str] = ()) -> Table:
     """The period's income and expenses beside those of the period before."""
     period, previous = values.period, values.period.previous
-    has_previous = bool(values.totals.covered(previous))
+    has_previous = any(
+        values.roles[account].kind in ("income", "expenses")
+        for currency in values.currencies
+        for account in values.flows(Measure.MOVED, currency, previous.months)
+    )
     rows: list[Cells] = []
     for currency in values.currencies:
         now, then = (values.flows(Measure.MOVED, currency, each.months) for each in (period, previous))
         change = {name: now.get(name, ZERO) - then.get(name, ZERO) for name in {*now, *then}}
         rows += _income_rows(values, currency, [now, then, change])
-    notes = [*first_notes, *_income_notes(values)]
+    notes = [*first_notes, *_income_notes(values, [period, previous] if has_previous else [period])]
     if not has_previous:
         rows = [like(row, (row[0], row[1], None, None, row[-1])) for row in rows]
-        notes.append(f"The books have no transactions in {previous.label}.")
+        notes.append(f"The books have no income or expenses in {previous.label}.")
     header = ("Line", period.label, previous.label, "Change", "Currency")
     return Table("income-statement", "Income statement", header, rows, notes)
 
@@ -124,26 +128,29 @@ def _income_section(role: Role) -> str:
 
 
 def _income_rows(values: Valuation, currency: str, columns: Sequence[Amounts]) -> list[Cells]:
-    lines = _Lines(currency, columns)
+    lines, is_business = _Lines(currency, columns), values.totals.shows_a_business
 
     def section(caption: str, name: str, sign: int) -> Figures:
         return lines.section(caption, lambda account: _income_section(values.roles[account]) == name, sign)
 
-    revenue = section("Revenue", "revenue", -1)
+    revenue = section("Revenue" if is_business else "Income", "revenue", -1)
     cost_of_sales = section("Cost of sales", "cogs", 1)
     if any(cost_of_sales):
         lines.total("Gross profit", _less(revenue, cost_of_sales))
-    operating = _less(revenue, cost_of_sales, section("Operating expenses", "expense", 1))
-    lines.total("Operating income", operating)
+    operating = _less(
+        revenue, cost_of_sales, section("Operating expenses" if is_business else "Expenses", "expense", 1)
+    )
+    if is_business:
+        lines.total("Operating income", operating)
     gains = section("Other income", "other-income", -1)
     before_tax = _less(_add(operating, gains), section("Interest and other expenses", "other-expense", 1))
     lines.total("Net income", _less(before_tax, section("Income tax", "income-tax", 1)))
     return lines.finished(values.totals.currency)
 
 
-def _income_notes(values: Valuation) -> Iterator[str]:
+def _income_notes(values: Valuation, shown: Sequence[Period]) -> Iterator[str]:
     period = values.period
-    yield from values.totals.coverage_notes(period, period.previous)
+    yield from values.totals.coverage_notes(*shown)
     yield from values.totals.closing_notes(period)
     for currency, reason in sorted(values.unpriced.items()):
         yield f"Amounts in {currency} are not converted, and have lines of their own. {reason}"

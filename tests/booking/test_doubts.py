@@ -59,7 +59,8 @@ def test_a_search_that_was_cut_short_is_given_as_the_reason(ledger):
     [group] = loaded.groups
     doubts = Doubts(loaded, {}, Fares(group.bank, lambda _: []))
     assert doubts.about(group.bank[0], group, False) is None
-    assert "cut short" in doubts.about(group.bank[0], replace(group, bounded=True), False).reason
+    doubt = doubts.about(group.bank[0], replace(group, bounded=True), False)
+    assert doubt.kind == "search_limit" and "cut short" in doubt.reason
 
 
 def test_a_line_is_held_while_a_posting_of_its_amount_waits_under_another_name(ledger):
@@ -69,3 +70,47 @@ def test_a_line_is_held_while_a_posting_of_its_amount_waits_under_another_name(l
     [proposal] = proposals(books)
     assert proposal["held"] == "maybe_in_books" and "pair them" in proposal["reason"]
     assert books.json("book", "--accept-above", "0")["transactions"] == []
+
+
+def test_a_line_that_is_in_the_books_says_so(ledger):
+    books = ledger(txn("2026-03-09", "Fern Cafe", "-12.55"))
+    books.statement("2026-03-09,FERN CAFE,-12.55")
+    assert doubt_about(books, "2026-03-09") == "in_books"
+
+
+def test_lines_that_cancel_within_a_month_are_held(ledger):
+    books = ledger()
+    books.statement("2026-03-09,FERN CAFE,-12.50\n2026-03-10,FERN CAFE REVERSAL,12.50")
+    assert doubt_about(books, "2026-03-09") == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("later_row", "held"),
+    [
+        ("2026-03-11,FERN CAFE LTD 0042,-12.55", "imported_twice"),
+        ("2026-03-11,OAK GARAGE,-40.00", "withdrawn"),
+    ],
+)
+def test_a_line_on_which_exports_disagree_is_held(ledger, later_row, held):
+    books = ledger()
+    books.statement("2026-03-02,RENT,-400.00\n2026-03-09,FERN CAFE,-12.55")
+    books.statement(f"2026-03-02,RENT,-400.00\n{later_row}\n2026-03-20,FEE,-1.00", name="later.csv")
+    assert held in [each["held"] for each in proposals(books)]
+
+
+def test_a_line_that_two_branches_answered_differently_is_held(ledger):
+    books = ledger()
+    books.statement("2026-03-09,FERN CAFE,-12.55")
+    loaded = books.books()
+    [group] = loaded.groups
+    loaded.decided.doubts[group.bank[0]] = "Two decisions disagree."
+    assert (
+        Doubts(loaded, {}, Fares(group.bank, lambda _: [])).about(group.bank[0], group, False).kind
+        == "decision_in_doubt"
+    )
+
+
+def doubt_about(books, day):
+    loaded = books.books()
+    [line] = [line for group in loaded.groups for line in group.bank if str(line.date) == day]
+    return Doubts(loaded, {}, Fares([line], lambda _: [])).about(line, loaded.group_of[line], False).kind

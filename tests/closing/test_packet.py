@@ -180,3 +180,11 @@ def test_books_in_yen_with_other_roots_and_shares_have_every_form(ledger, tmp_pa
         "Total credits": "-5000.00",
     }
     assert closing == ({} if period == "2025" else held)
+
+
+def test_a_printed_sheet_names_the_books_and_the_table(ledger):
+    books = ledger('option "title" "Oak & Ash"\n' + BOOKS)
+    books.run("packet", "2026-01", "--xlsx", books.folder / "p.xlsx")
+    with zipfile.ZipFile(books.folder / "p.xlsx") as archive:
+        sheet = archive.read("xl/worksheets/sheet2.xml").decode()
+    assert "<oddHeader>&amp;LOak &amp;&amp; Ash: 2026-01&amp;RIncome statement</oddHeader>" in sheet

@@ -246,3 +246,12 @@ def test_an_offered_rule_can_replace_one_that_it_contradicts(tmp_path):
     assert "--replace" in books.run("enquiry", "rule", sent["id"], code=2).stderr
     ask(books, "rule", sent["id"], "--replace", "--overrule", "--no-apply")
     assert list(map(str, books.books().rules)) == [offered]
+
+
+def test_a_reply_to_an_open_question_is_not_told_to_confirm_an_option(tmp_path):
+    books = short_payment(tmp_path, rows="2026-03-09,QUARTZ HOLDINGS,-2500.00")
+    enquiry = approved(books, "Quartz Holdings")
+    assert not enquiry["options"]
+    assert "listed no options" in ask(books, "reply", enquiry["id"], "--text", "Your premium.")["reason"]
+    books.run("decide", books.groups("unmatched")[0]["id"], "book", "Expenses:Other")
+    assert ask(books, "show", enquiry["id"])["reason"] == "Its items have been settled or have changed."

@@ -41,8 +41,8 @@ def test_the_first_answer_leads_to_the_debt_at_the_month_end(ledger):
     [group] = [each for each in books.books().groups if each.review]
     assert [choice.action for choice in choices_for(group)] == ["reject", "confirm"]
     books.run("decide", group.id, "reject")
-    for line in group.bank:
-        books.run("book", "--accept", line.id)
+    returned, again = (books.run("book", "--accept", line.id).stdout for line in group.bank)
+    assert '"Returned payment of INV-1001"' in returned and '"Payment of INV-1001"' in again
     assert not books.groups(review=True)
     assert (receivable(books, "2026-03"), receivable(books, "2026-04")) == (500, 0)
 

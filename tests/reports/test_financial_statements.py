@@ -317,3 +317,14 @@ def test_a_bounced_payment_makes_no_payee_of_a_customer_and_initials_are_kept():
         "IRS",
         "Total",
     ]
+
+
+def test_a_household_has_income_and_expenses_and_no_year_of_opening_balances_to_compare_with():
+    year = Year(
+        entry("2025-12-31", '"Opening"', "Assets:Bank 500.00 USD", "Equity:Opening-Balances")
+        + entry("2026-01-25", '"Pay"', "Assets:Bank 900.00 USD", "Income:Salary")
+        + entry("2026-01-26", '"Food"', "Expenses:Food 40.00 USD", "Assets:Bank")
+    )
+    lines = year.lines(statements.income_statement)
+    assert [name for name in lines if ":" not in name] == ["Total income", "Total expenses", "Net income"]
+    assert lines["Net income"] == [860, None, None]

@@ -72,6 +72,7 @@ def _unlogged_id(line_id: str) -> str:
 def _refund_record(proposal: Proposal) -> Record:
     """The proposal to book a refund that the bank has already paid or received."""
     line = proposal.line
-    summary = f'Book "{line.text}" of {line.date} as a refund.'
+    what = "a returned payment" if proposal.ruling and proposal.ruling.is_returned else "a refund"
+    summary = f'Book "{line.text}" of {line.date} as {what}.'
     fields: dict[str, Value] = {"line": line.id, "amount": abs(line.amount), "currency": line.currency}
     return proposal_record("refund", line.id, line.date, proposal.reason, summary=summary, **fields)

@@ -106,7 +106,8 @@ def payment_entry(line: BankLine, ruling: Ruling, differences: Differences, rest
     meta: dict[str, object] = {"invoice": first.number, "order": first.order} if len(invoices) == 1 else {}
     if ruling.rate and rate:
         meta |= {"exchange-rate": Amount(rate, line.currency), "exchange-rate-date": ruling.rate.date}
-    what = "Refund" if ruling.verdict == Verdict.REFUND_REQUIRES_HUMAN else "Payment"
+    money_back = "Returned payment" if ruling.is_returned else "Refund"
+    what = money_back if ruling.verdict == Verdict.REFUND_REQUIRES_HUMAN else "Payment"
     narration = f"{what} of {', '.join([each.number for each in invoices])}"
     return _transaction(line, first.party, narration, [_pinned(line), *postings], **meta)
 

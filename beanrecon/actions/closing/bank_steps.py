@@ -26,7 +26,7 @@ def earlier_months(context: CloseContext, month: str) -> Outcome:
         return Outcome(Status.NOT_APPLICABLE, "No earlier month has statements.")
     still_open = sorted(months.difference(context.books.closed, context.closing))
     if not still_open:
-        also = " or closing in this run" if months.difference(context.books.closed) else ""
+        also = ", or closes with this one" if months.difference(context.books.closed) else ""
         return Outcome(Status.PASS, f"Every earlier month with statements is closed{also}.")
     return Outcome(
         Status.FAIL,
@@ -220,7 +220,7 @@ def _proof_remedy(context: CloseContext, proof: Proof) -> Remedy:
         return Remedy("To enter the paper statement's balance, {}.", entry)
     if proof.offers_opening and not proof.unexplained:
         return Remedy(
-            "Bank and books start apart. To book that, {}.", context.command("opening", proof.account)
+            "To explain or book the opening difference, {}.", context.command("opening", proof.account)
         )
     return Remedy("{} to see the proof.", context.command("reconcile", f"--month {proof.month}"))
 
@@ -228,7 +228,8 @@ def _proof_remedy(context: CloseContext, proof: Proof) -> Remedy:
 def _group_fact(context: CloseContext, group: Group) -> Evidence:
     row = (group.bank or group.books)[0]
     source = (postings_of(group.books) or lines_of(group.bank))[0].source
-    text = f'{row.date} {money(row.amount, group.currency)} "{row.text or row.payee}" ({group.bucket})'
+    kind = group.bucket.replace("_", " ")
+    text = f'{row.date} {money(row.amount, group.currency)} "{row.text or row.payee}" ({kind})'
     sides = [
         sorted((each.date, each.amount.normalize()) for each in side) for side in (group.bank, group.books)
     ]

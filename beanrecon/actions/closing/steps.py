@@ -184,7 +184,9 @@ def controls(context: CloseContext, month: str) -> Outcome:
     unchecked = [check for check in CONTROLS if any(each.check == check for each in report.gaps)]
     still_open = len(report.open(month))
     detail = f"{count(still_open, 'open finding')}, {len(evidence) - still_open} dismissed."
-    detail += f" Not checked, or only in part: {', '.join(unchecked)}." if unchecked else ""
+    if unchecked:
+        titles = "; ".join(CONTROLS[check].title for check in unchecked)
+        detail += f" Not checked, or only in part: {titles}."
     evidence += [context.evidence(f"Not checked ({each.check}): {each.reason}") for each in report.gaps]
     if not still_open:
         return Outcome(Status.PASS, detail, evidence)

@@ -28,6 +28,7 @@ _REASONS = {
     ),
     STRANGER: "The reply is not from the address that was asked. If you trust it, paste its text.",
 }
+_NO_OPTIONS = "The enquiry listed no options, so no reply settles it. Read the reply, and answer its items."
 
 
 class FiledReply(NamedTuple):
@@ -53,7 +54,7 @@ def file_reply(books: Books, enquiry: Enquiry, reply: Reply) -> FiledReply:
     text = f"Enquiry {name} to {draft.party}: {verdict.kind}"
     fields: dict[str, Value] = {"verdict": verdict.kind, "digest": digest(reply.text)}
     if verdict.option is None:
-        reason = _REASONS[verdict.kind]
+        reason = _REASONS[verdict.kind] if draft.options or verdict.kind == STRANGER else _NO_OPTIONS
         return FiledReply(Change([enquiry.record("reply", text, reason, **fields)]), verdict.kind, reason)
     if not enquiry.unchanged:
         raise Refusal(

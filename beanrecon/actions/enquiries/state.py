@@ -21,6 +21,8 @@ from beanrecon.reconcile.naming import PostingIndex, read_name
 from beanrecon.reconcile.shapes import postings_of
 from beanrecon.store.records import BrokenRecord, Kind, Record, Value
 
+_SETTLED = "Its items have been settled or have changed."
+
 
 class EnquiryStatus(StrEnum):
     """Where an enquiry stands."""
@@ -226,9 +228,9 @@ def _status_and_reason(records: Sequence[Record], still_open: int, asked: int) -
     stage = EnquiryStatus.WAITING if approval else EnquiryStatus.DRAFT
     endings = [each for each in records if each.action == "reply" or each.text("overdue") == stage]
     if endings:
-        return EnquiryStatus.UNRESOLVED, endings[-1].why
+        return EnquiryStatus.UNRESOLVED, endings[-1].why if still_open else _SETTLED
     if not still_open:
-        return EnquiryStatus.OBSOLETE, "Its items have been settled or have changed."
+        return EnquiryStatus.OBSOLETE, _SETTLED
     return (
         stage,
         f"Approved by {approval.by}; it waits for a reply." if approval else "It waits for approval.",

@@ -98,6 +98,8 @@ def assets(page: Page) -> dict[str, object]:
     months = months_between(month_of(first), default_month(depreciation))
     month = page.month_among(months or [default_month(depreciation)])
     tables = page.slice(list(REPORTS[name](depreciation, page.books.entries, month)), 10)
+    problems = " ".join(problem for each in tables.rows for problem in each.problems)
+    unsaid = [each for each in notices(depreciation) if each.message not in problems]
     return {
         "show": name,
         "reports": _ASSET_REPORTS,
@@ -105,7 +107,7 @@ def assets(page: Page) -> dict[str, object]:
         "months": sorted({*page.months(months), month}),
         "shown": tables,
         "tables": [(each, page.slice(each.rows, 100, f"page-{each.name}")) for each in tables.rows],
-        "notices": page.slice(notices(depreciation), 10, "notices"),
+        "notices": page.slice(unsaid, 10, "notices"),
         **_asset_forms(page),
     }
 
