@@ -13,7 +13,7 @@ from beanrecon.controls.findings import Finding, NotChecked, Results, excerpt, l
 from beanrecon.controls.inputs import Control, Inputs
 from beanrecon.core.money import ZERO, money
 from beanrecon.core.parties import folded_words, name_key, resembles
-from beanrecon.core.references import index_keys, parse_number, same_number, stated_number
+from beanrecon.core.references import index_keys, number_key, parse_number, same_number, stated_number
 from beanrecon.core.text import word_set
 from beanrecon.invoices.movements import Kind, Movement, Side, SideAccounts, invoice_number
 from beanrecon.invoices.subledger import Context, Debt, Subledger
@@ -102,7 +102,7 @@ def _repeats_a_number(entries: list[BookedTransaction], receivables: set[str]) -
             stated = [
                 stated_number(posting_value("invoice", *each)) or invoice_number(each[0]) for each in equal
             ]
-            keys = [key for number in stated if number for key in set(index_keys(number))]
+            keys = [number_key(number) for number in stated if number]
             if len(set(keys)) < len(keys):
                 return True
     return False
@@ -197,7 +197,8 @@ def _numbered_copies(equal: list[Movement], charges: _Charges) -> Iterator[list[
     groups: list[list[Movement]] = []
     by_key: dict[str, list[list[Movement]]] = defaultdict(list)
     for bill in [bill for bill in equal if bill.reference]:
-        keys = index_keys(bill.reference)
+        # Vendors' numbers are copied by hand. The firm's own are exact, and 1002-A is not 1002.
+        keys = index_keys(bill.reference) if charges.side is Side.PAYABLE else [number_key(bill.reference)]
         for group in (group for key in keys for group in by_key[key]):
             if charges.same_party(bill, group[0]) and all(
                 same_number(bill.reference, number, strict=False)

@@ -298,6 +298,7 @@ def test_an_invoice_entered_twice_is_found_although_there_are_no_bills():
     [
         [sale("10-08", "INV-2030")],
         [sale("10-08", "")],
+        [sale("10-08", "INV-2029-A")],
         [sale("11-08", narration="Second instalment")],
         [sale("10-09"), entry("10-10", "Osprey Dental", 4190, "Income:Sales", "Assets:Receivable", "Credit")],
         [entry("10-20", "Osprey Dental", 4190, "Assets:Receivable", BANK, "Bounced", invoice="INV-2029")],
