@@ -9,7 +9,7 @@ from beancount.core.data import Posting, Transaction
 
 from beanrecon.core.money import ZERO, round_money
 from beanrecon.core.periods import month_of
-from beanrecon.invoices.movements import Kind, Side, SideAccounts
+from beanrecon.invoices.movements import Kind, Movement, Side, SideAccounts
 from beanrecon.invoices.subledger import Context, Debt, Subledger
 from beanrecon.reports.totals import at_cost
 from beanrecon.reports.valuation import Valuation
@@ -42,18 +42,24 @@ def asset_payments(values: Valuation) -> list[AssetPayment]:
     sums: dict[tuple[str, str, str, str], Decimal] = defaultdict(Decimal)
     for debt in Subledger(Side.PAYABLE, movements, Context(values.totals.entries)).debts:
         for asset, share in _asset_shares(debt, assets):
-            for movement, amount, excess, _ in debt.allocations:
+            for movement, amount in _payments(debt):
                 entry, posting = movement.entry, movement.postings[0]
                 moves_cash = any(each.account in cash for each in entry.postings)
                 in_period = values.period.start <= entry.date <= values.period.end
                 if moves_cash and in_period and movement.currency == debt.currency:
                     value, currency = values.value(cast(Transaction, entry), cast(Posting, posting))
-                    paid = (amount - excess) * share * value / posting.units.number
+                    paid = amount * share * value / posting.units.number
                     sums[posting.account, asset, currency, month_of(entry.date)] += paid
     return [
         AssetPayment(payable, asset, currency, round_money(amount, currency))
         for (payable, asset, currency, _), amount in sums.items()
     ]
+
+
+def _payments(debt: Debt) -> list[tuple[Movement, Decimal]]:
+    """What pays a debt. A purchase with a down payment has counted in full, so its unpaid part comes off."""
+    unpaid = [(charge, -charge.owed) for charge in debt.charges]
+    return unpaid + [(each.movement, each.amount - each.excess) for each in debt.allocations]
 
 
 def _asset_shares(debt: Debt, assets: set[str]) -> Iterator[tuple[str, Decimal]]:

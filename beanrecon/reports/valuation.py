@@ -143,7 +143,9 @@ class Valuation:
                     measures.append(Measure.BROUGHT_IN)
             # The vacation hours on a pay slip balance among themselves, and move no cash.
             elif currency in cash_currencies or (cash_currencies and converts):
-                if role.name != "cash":
+                if role.kind in ("income", "expenses") and _is_proceeds(entry, posting):
+                    measures.append(Measure.INVESTING)
+                elif role.name != "cash":
                     measures.append(_activity(role.name, names))
                 if exchanged:
                     measures.append(Measure.CASH_EXCHANGED)
@@ -206,6 +208,11 @@ class Valuation:
         moved = self._amounts(Measure.MOVED, currency)
         then = (amount for key, amount in moved if key.month <= month and key.account in wanted)
         return sum(now, ZERO) - sum(then, ZERO)
+
+
+def _is_proceeds(entry: Transaction, posting: Posting) -> bool:
+    """Whether a posting is marked as a fixed asset's disposal. A generated entry removes the cost."""
+    return "disposal" in (posting.meta or ()) or "disposal" in entry.meta
 
 
 def _activity(role: str, roles_in_transaction: Collection[str]) -> Measure:

@@ -328,3 +328,21 @@ def test_a_household_has_income_and_expenses_and_no_year_of_opening_balances_to_
     lines = year.lines(statements.income_statement)
     assert [name for name in lines if ":" not in name] == ["Total income", "Total expenses", "Net income"]
     assert lines["Net income"] == [860, None, None]
+
+
+@pytest.mark.parametrize(("period", "investing"), [("2026-01", -8000), ("2026-02", -30000), ("2026", -38000)])
+def test_an_asset_with_a_down_payment_counts_once_as_it_is_paid(period, investing):
+    legs = "Assets:Fixed:Van 38000.00 USD", "Assets:Bank -8000.00 USD", "Liabilities:Payable"
+    rest = entry("2026-02-01", '"Ridge" "Rest"', "Liabilities:Payable 30000.00 USD", "Assets:Bank")
+    lines = Year(entry("2026-01-20", '"Ridge" "Van"', *legs) + rest, period).column(statements.cash_flow)
+    assert lines["Net cash from investing activities"] == investing
+    assert lines["Net cash from operating activities"] == 0
+
+
+def test_the_proceeds_of_a_disposal_are_investing():
+    marked = 'Income:Disposals\n    asset: "van"\n    disposal: "sold"'
+    lines = Year(entry("2026-03-10", '"Sold"', "Assets:Bank 31000.00 USD", marked)).column(
+        statements.cash_flow
+    )
+    assert lines["Net cash from investing activities"] == 31000
+    assert lines["Net cash from operating activities"] == 0
