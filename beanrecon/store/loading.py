@@ -7,7 +7,6 @@ alone: it outlives an upgrade of the plugin, and is a file outside beanrecon's f
 import glob
 import re
 import sys
-import tempfile
 import time
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -86,6 +85,8 @@ def process(parsed: Parsed, *, adding: str = "", without: Collection[Place] = ()
 
 def _process_from_file(kept: data.Directives, parsed: Parsed, adding: str) -> Loaded:
     """Process with the added text in a private temporary file, since some plugins read an entry's source."""
+    import tempfile  # with what it imports, a megabyte that bean-check has no use for
+
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "new.beancount")
         file.write_text(adding, encoding="utf-8")
