@@ -161,9 +161,8 @@ def test_bean_check_imports_nothing_heavy(ledger):
     script = "import sys; from beancount import loader; loader.load_file(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, books.path], text=True).split()
     assert "beanrecon.plugin" in loaded
-    assert not {"rich", "beangulp", "fava", "beanquery", "filelock", "beanrecon_importers.reading"} & set(
-        loaded
-    )
+    heavy = {"rich", "beangulp", "fava", "beanquery", "filelock", "beanrecon_importers.reading", "tempfile"}
+    assert not heavy & set(loaded)
 
 
 def test_a_month_names_the_account_whose_statement_is_missing(ledger):
