@@ -7,10 +7,10 @@ from beanrecon.actions.booking.proposals import Plan
 from beanrecon.actions.waiting import can_join
 from beanrecon.core.errors import Refusal
 from beanrecon.core.merchants import Party
-from beanrecon.core.parties import party_key
+from beanrecon.core.parties import name_key, party_key
 from beanrecon.reconcile.cases import party_of
 from beanrecon.store.statements import BankLine
-from beanrecon_importers.remedies import Remedy, Run
+from beanrecon_importers.remedies import Give, Remedy, Run
 
 _MOST_NAMES = 8
 
@@ -29,9 +29,21 @@ def lines_of_parties(
             raise Refusal(
                 f"Each line of {party.name} needs an answer of its own.", Remedy("{}.", Run("review"))
             )
-        # If none has a proposal, all are kept, so that accepting them says what is missing.
-        chosen += own if booking.legs else [line for line in own if plan.proposal(line).entry] or own
+        chosen += own if booking.legs else _as_proposed(plan, party, own)
     return chosen
+
+
+def _as_proposed(plan: Plan, party: Party, lines: list[BankLine]) -> list[BankLine]:
+    """Those of a party's lines whose proposals can be accepted together."""
+    proposals = [plan.proposal(line) for line in lines]
+    if not any(each.entry for each in proposals):
+        return lines  # accepting them says what is missing
+    if acceptable := [each.line for each in proposals if each.suits_its_party]:
+        return acceptable
+    raise Refusal(
+        f"The proposals for {party.name} are only guesses, so nothing was booked.",
+        Remedy("{}, or {} to answer them one by one.", Give("to", "ACCOUNT"), Run("review")),
+    )
 
 
 def _find_party(parties: Iterable[Party], name: str) -> Party:
@@ -40,6 +52,8 @@ def _find_party(parties: Iterable[Party], name: str) -> Party:
     if key in by_key:
         return by_key[key]
     found = [party for party in by_key.values() if key and key in party.key]
+    if not found and (words := name_key(name)):  # it may be typed without its accents
+        found = [party for party in by_key.values() if words in name_key(party.name)]
     if not found:
         raise Refusal(f"No unbooked line is with {name!r}.", Remedy("{} to list them.", Run("book")))
     if len(found) > 1:

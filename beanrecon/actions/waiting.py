@@ -12,7 +12,7 @@ from beanrecon.actions.booking.queue_log import logged_pending
 from beanrecon.actions.enquiries.state import enquiries
 from beanrecon.actions.unchecked import rejection_of
 from beanrecon.books import Books
-from beanrecon.core.merchants import Party, names_nobody, party_in
+from beanrecon.core.merchants import Party, may_be_for_anything, party_in
 from beanrecon.core.periods import month_of
 from beanrecon.core.rows import Bucket
 from beanrecon.invoices.payment_gate import Verdict
@@ -44,7 +44,7 @@ class WaitingLine(NamedTuple):
     @property
     def is_acceptable(self) -> bool:
         """Whether it can be booked as proposed along with other lines."""
-        return self.hold is None and self.proposal.entry is not None
+        return self.hold is None and self.proposal.suits_its_party
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class PartyLines:
     @property
     def share_an_answer(self) -> bool:
         """Whether one line's accounts are likely to suit the others. Two cheques may be for anything."""
-        return not (self.are_transfers or names_nobody(self.lines[0].line.text))
+        return not (self.are_transfers or may_be_for_anything(self.lines[0].line.text))
 
 
 def waiting_line(books: Books, line: BankLine) -> WaitingLine:

@@ -176,6 +176,13 @@ def names_nobody(text: str) -> bool:
     return all(_is_channel(word) or word.upper() in _MEANS for word in name or kind)
 
 
+def may_be_for_anything(text: str) -> bool:
+    """Whether two lines with this description have no common purpose: cheques, but not cash withdrawals."""
+    words = set(text.upper().split())
+    is_cash = "WITHDRAWAL" in words and not words.isdisjoint(("ATM", "CASH"))
+    return names_nobody(text) and not is_cash
+
+
 @lru_cache(maxsize=1 << 13)  # a line's name, service and kind are asked for together
 def _name_and_kind(text: str) -> tuple[list[str], list[str]]:
     """The words of the name, if there is one, and the first run of plain words."""

@@ -39,7 +39,10 @@ _COINCIDENCE = 0.1  # what is left of an equal amount's vote when the party has 
 _BY_LABEL, _BY_KEYWORD, _BY_SIZE = 0.88, 0.6, 0.45
 _BY_ONE, _BY_ONE_EQUAL = 0.85, 0.93  # and by a single payment worded alike, of another amount or of this one
 _HIGHEST = 0.99
+_HABIT = 3  # payments to one account, before which a new amount may be a shop's order for something else
+_ABOUT = math.log(3)  # how far apart the sizes of two payments may be, if only that speaks for an account
 _LEAST_RUNNER_UP = 0.01
+_BY_SIZE_REASON = "Nothing in the books is worded like it; payments of this size have gone there."
 RECEIPT = "A receipt or an invoice that shows what it was for."
 
 
@@ -80,6 +83,7 @@ class Vote(NamedTuple):
     runners_up: tuple[RankedAccount, ...]
     reason: str
     would_confirm: str
+    by_size_alone: bool = False  # no word or label of the line points to the account
 
 
 class _Tally(NamedTuple):
@@ -107,6 +111,9 @@ class AccountModel:
         tally = self._tally(line, EVER, allowed)
         if tally is None:
             return None
+        reason = self._reason(line, tally)
+        if not reason and not self._has_had_size(line, tally.winner):
+            return None
         confidence = self._confidence(line, tally)
         rest = (1 - confidence) / (1 - tally.shares[0][0])
         runners_up = [
@@ -115,7 +122,14 @@ class AccountModel:
             if min(share * rest, confidence) >= _LEAST_RUNNER_UP
         ]
         would_confirm = _would_confirm(line, tally, runners_up)
-        return Vote(tally.winner, confidence, tuple(runners_up), self._reason(line, tally), would_confirm)
+        return Vote(
+            tally.winner, confidence, tuple(runners_up), reason or _BY_SIZE_REASON, would_confirm, not reason
+        )
+
+    def _has_had_size(self, line: Observation, account: str) -> bool:
+        """Whether a recent payment of about a line's size went to an account."""
+        recent = latest(self._index.by_account.get(account, ()), EVER, _VOTERS_AT_LARGE)
+        return any(each.outgoing == line.outgoing and abs(each.size - line.size) <= _ABOUT for each in recent)
 
     def _confidence(self, line: Observation, tally: _Tally) -> float:
         neighbours = tally.neighbours
@@ -130,8 +144,10 @@ class AccountModel:
             return min(confidence, _BY_SIZE if neighbours.is_other_payee else _BY_ONE)
         if _replaced_numbers(line, neighbours):
             confidence = min(confidence, _BY_ONE)
+        if 0 < len(backers) < _HABIT and all(each.amount != line.amount for each in backers):
+            return min(confidence, _BY_ONE)
         if len(backers) == 1:
-            return min(confidence, _BY_ONE_EQUAL if backers[0].amount == line.amount else _BY_ONE)
+            return min(confidence, _BY_ONE_EQUAL)
         if backers:
             return confidence
         lead = tally.shares[0][0] / sum([share for share, _ in tally.shares])
@@ -250,6 +266,7 @@ class AccountModel:
         return life / (life + max(0, day - last.day))
 
     def _reason(self, line: Observation, tally: _Tally) -> str:
+        """What in the line's words or labels points to the winner, or "" if nothing does."""
         party = tally.neighbours.of_party(line.outgoing)
         if agreeing := [each for each in party if each.account == tally.winner]:
             share = f"{len(agreeing)} of the last {len(party)} payments" if party[1:] else "The one payment"
@@ -268,7 +285,7 @@ class AccountModel:
             return f'The word "{word}" points to an account of that name.'
         if any(each.account == tally.winner for _, each in tally.neighbours.all):
             return "Payments worded somewhat like it went there."
-        return "Nothing in the books is worded like it; payments of this size have gone there."
+        return ""
 
 
 def _other_contracts(line: Observation, neighbours: Neighbours) -> set[str]:

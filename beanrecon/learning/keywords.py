@@ -28,6 +28,7 @@ _SPENDING = {
     "loan": "loan loans lending",
     "insurance": "insurance ins assurance insur",
     "bankfee bankcharge fee charge bank": "fee fees overdraft nsf charge",
+    "cash": "atm cashwithdrawal",
     "interest": "interest",
     "payroll salary wage": "payroll salary salaries wages",
     "tax": "tax taxes usataxpymt treasury",

@@ -21,7 +21,7 @@ from beanrecon.learning.refunds import Refund, refund_of
 from beanrecon.learning.shapes import Division
 from beanrecon.learning.splits import Splitter
 from beanrecon.learning.wording import phrase_of
-from beanrecon.store.roles import Roles, account_words
+from beanrecon.store.roles import Roles, account_words, name_in_words
 from beanrecon.store.statements import BankLine
 
 _PAYMENTS_OF_A_PARTY = 24
@@ -43,6 +43,7 @@ class Suggestion:
     tags: frozenset[str] = frozenset()
     metadata: Mapping[str, object] = field(default_factory=dict)
     legs: tuple[ProposedLeg, ...] = ()  # they balance the line
+    by_size_alone: bool = False  # no word or label of the line points to the account
 
     @property
     def details(self) -> Details:
@@ -265,6 +266,7 @@ def _combined(vote: Vote, division: Division, legs: tuple[ProposedLeg, ...], det
         would_confirm,
         *details,
         legs,
+        vote.by_size_alone,
     )
 
 
@@ -276,7 +278,13 @@ def learn(books: Books, roles: Roles, allowed: Allowed, unbooked: Sequence[BankL
     for account, role in roles.items():
         if role.name == "suspense":
             continue
-        if role.kind == "expenses" or (role.kind == "liabilities" and account in loans.stated_rates):
+        is_loan = role.kind == "liabilities" and account in loans.stated_rates
+        is_purse = (
+            role.kind == "assets"
+            and "cash" in name_in_words(account.rpartition(":")[2]).split()
+            and account not in books.reconciled_accounts
+        )
+        if role.kind == "expenses" or is_loan or is_purse:
             spending.append(account)
         elif role.kind == "income" or account in clearing or "clearing" in account_words(account):
             earning.append(account)

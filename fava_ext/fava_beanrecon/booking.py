@@ -22,7 +22,9 @@ def _accept(books: Books, form: Form) -> Done:
     def as_shown(waiting: WaitingLine, token: str) -> Booking | str:
         if line_token(waiting.proposal) != token:
             return "with a new proposal, for you to look at"
-        return Booking() if waiting.proposal.entry else "with no proposal"
+        if waiting.is_acceptable:
+            return Booking()
+        return "with only a guess, for you to look at" if waiting.proposal.entry else "with no proposal"
 
     return _book_lines(books, form, as_shown)
 

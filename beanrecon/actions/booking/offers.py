@@ -37,6 +37,8 @@ _GATE = {
     ),
     Verdict.REFUND_REQUIRES_HUMAN: (0.5, "Approval, and whether it returns a payment or cancels the sale."),
 }
+EVEN_ODDS = 0.5
+_NOT_SHOWN = 0.2  # the confidence in a transfer that the other account's statement lacks
 _PAYOUT, _PAYOUT_WITH_FEE = 0.98, 0.85  # the highest confidences
 _RELEASE = {
     Verdict.ALREADY_MATCHED: "An answer to its item in the review.",
@@ -63,6 +65,7 @@ class Proposal:
     rule: str = ""
     doubt: DoubtKind | None = None  # with ALREADY_MATCHED, why it is held back
     rejection: Record | None = None  # of the line as a refund
+    by_size_alone: bool = False  # only other payments' amounts point to the account
 
     @property
     def accounts(self) -> list[str]:
@@ -81,6 +84,21 @@ class Proposal:
     def is_split(self) -> bool:
         """Whether it divides the line between accounts, so that naming `account` books something else."""
         return not (self.ruling and self.ruling.invoices) and len(self.accounts) > 1
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether it comes from history or a rule, and is more likely wrong than right."""
+        return self.verdict in (Verdict.SUGGESTED, Verdict.RULE) and self.confidence < EVEN_ODDS
+
+    @property
+    def suits_its_party(self) -> bool:
+        """Whether a person who agrees with a party's proposals can be taken to agree with this one.
+
+        Of guesses, that holds only for one account to which the party's words point.
+        """
+        if self.is_guess and (self.is_split or self.by_size_alone or self.rule):
+            return False
+        return self.entry is not None
 
 
 def worded(entry: Transaction, details: Details) -> Transaction:
@@ -112,6 +130,7 @@ def by_suggestion(line: BankLine, guess: Suggestion) -> Proposal:
         guess.payee or party_in(line.text).name,
         suggested_entry(line, guess) if guess.legs else None,
         runners_up=guess.runners_up,
+        by_size_alone=guess.by_size_alone,
     )
 
 
@@ -242,6 +261,17 @@ def held(found: Proposal, verdict: Verdict, reason: str) -> Proposal:
 def doubted(found: Proposal, doubt: Doubt) -> Proposal:
     """A proposal that is held back until a doubt about its line is settled."""
     return replace(held(found, Verdict.ALREADY_MATCHED, doubt.reason), doubt=doubt.kind)
+
+
+def lacking_other_side(found: Proposal, account: str) -> Proposal:
+    """A rule's proposal that posts to an account whose statement doesn't show the movement."""
+    return replace(
+        found,
+        auto=False,
+        confidence=_NOT_SHOWN,
+        reason=f"{found.reason.rstrip('.')}. But the statement of {account} has no such line.",
+        would_confirm="The statement of the account that is on the other side.",
+    )
 
 
 def rejected(found: Proposal, rejection: Record) -> Proposal:

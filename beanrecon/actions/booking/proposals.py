@@ -27,7 +27,7 @@ from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
 from beanrecon.core.ids import by_prefix, listed_by
 from beanrecon.core.legs import leg_amounts
-from beanrecon.core.money import ZERO
+from beanrecon.core.money import ZERO, units_of
 from beanrecon.core.periods import month_of
 from beanrecon.core.rows import Bucket, Group, Row
 from beanrecon.invoices.payment_gate import Payment, Ruling, Verdict, judge
@@ -232,7 +232,12 @@ class Plan:
             main = guess.account if guess.account and guess.account in rule.accounts else rule.to
             entry = with_legs(self.entry_to(line, main), line, rule.outcome.legs, self.books.roots)
             found = offers.by_rule(line, rule, entry)
-            return replace(found, auto=not any(self.other_sides(line, name) for name in rule.accounts))
+            if any(self.other_sides(line, name) for name in rule.accounts):
+                return replace(found, auto=False)
+            for leg in entry.postings[1:]:
+                if not self._may_show(line, leg.account, units_of(leg).number):
+                    return offers.lacking_other_side(found, leg.account)
+            return found
         if shared := self._shared_entries.get(line):
             return shared
         if (clearing := clearing_account(self._group[line])) and self._can_take(line, clearing):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
+from beanrecon.actions.booking.offers import EVEN_ODDS
 from beanrecon.actions.waiting import PartyLines, WaitingLine, by_party, sure_lines, unbooked_lines
 from beanrecon.core.errors import Refusal
 from beanrecon.core.ids import digest
@@ -13,7 +14,7 @@ from beanrecon.core.money import money, money_figure
 from beanrecon.core.periods import month_of
 from fava_beanrecon.page import Page, Slice
 from fava_beanrecon.tokens import line_token
-from fava_beanrecon.views.items import EVEN_ODDS, ReviewItem, item_of
+from fava_beanrecon.views.items import ReviewItem, item_of
 
 _PARTIES = 20  # on a page
 _FIRST_LINES, _MOST_KINDS = 2, 6  # a party lists its first lines, and the first of each kind

@@ -11,13 +11,11 @@ from beanrecon.actions.waiting import Hold, waiting_line
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
 from beanrecon.core.rows import Bucket, Group
-from beanrecon.invoices.payment_gate import Verdict
 from beanrecon.reconcile.shapes import lines_of
 from fava_beanrecon.editor import Draft, draft_of, wording_of
 from fava_beanrecon.page import Page
 from fava_beanrecon.tokens import token
 
-EVEN_ODDS = 0.5
 BUCKETS = {
     Bucket.MATCHED: "Matched",
     Bucket.TIMING: "Timing",
@@ -63,8 +61,7 @@ class ReviewItem:
     @property
     def is_guess(self) -> bool:
         """Whether the suggestion is more likely wrong than right."""
-        found = self.proposal
-        return found is not None and found.verdict == Verdict.SUGGESTED and found.confidence < EVEN_ODDS
+        return self.proposal is not None and self.proposal.is_guess
 
     @property
     def is_rejected_refund(self) -> bool:
