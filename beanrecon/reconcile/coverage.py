@@ -32,6 +32,14 @@ from beanrecon.store.statements import BankLine, DatedLines, StoredStatement
 _DAY_OF = attrgetter("day")
 
 
+class Mismatch(NamedTuple):
+    """Two of the bank's balances, and what the lines between them leave unexplained."""
+
+    first: datetime.date
+    last: datetime.date
+    amount: Decimal
+
+
 class Gap(NamedTuple):
     """Days that no statement covers, or money that moved between two statements."""
 
@@ -41,6 +49,7 @@ class Gap(NamedTuple):
     after: StoredStatement | None  # None if it ends at an entered balance
     missing: Decimal | None  # what the balances say moved in it
     unproved: datetime.date | None = None  # the last row of an earlier month, after which rows may be missing
+    mismatch: Mismatch | None = None  # of the balances around it, if lines lie between them too
 
     @property
     def days(self) -> Days:
@@ -174,8 +183,10 @@ class Coverage:
                 yield part
             elif missing := self._worked_to(after, last) - self._worked_to(before, last):
                 # With lines between the two balances, what is missing may be among them instead.
-                certain = not self.dated_lines.between(before.day, after.day)
-                yield part._replace(missing=missing if certain else None)
+                if self.dated_lines.between(before.day, after.day):
+                    yield part._replace(missing=None, mismatch=Mismatch(before.day, after.day, missing))
+                else:
+                    yield part._replace(missing=missing)
 
     def _unproved_month_end(self, gap: Gap) -> datetime.date | None:
         """The day of a month's last row, if money missing before the next month's export may belong after it.

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from beanrecon.core.ids import digest
-from beanrecon.core.money import money
+from beanrecon.core.money import money, money_figure
 from beanrecon.core.periods import first_day, last_day, month_of
 from beanrecon.core.text import count
 from beanrecon.reconcile.bank_balances import Days, StatementBalances
@@ -145,7 +145,8 @@ def _entered_balance_problems(coverage: Coverage) -> Iterator[Problem]:
         if amount != entered.amount:
             message = (
                 f"The balance of {entered.account} on {entered.day} was entered as "
-                f"{money(entered.amount, entered.currency)}, and {where} gives {money(amount)}."
+                f"{money(entered.amount, entered.currency)}, and {where} gives "
+                f"{money_figure(amount, entered.currency)}."
             )
             remedy = Remedy("If it was mistyped, {} again. If not, import a complete export.", Run("balance"))
             name = digest(f"{entered.record.id}\n{amount.normalize()}")
@@ -234,6 +235,12 @@ def _gap_problem(coverage: Coverage, gap: Gap) -> Problem:
             remedy = Remedy(
                 "Import the statement for those days. If the balance is mistyped, {} again.", Run("balance")
             )
+    elif mismatch := gap.mismatch:
+        message += (
+            f" The lines between the balances of {mismatch.first} and {mismatch.last} leave "
+            f"{money(abs(mismatch.amount), coverage.currency)} unexplained."
+        )
+        remedy = Remedy("If a balance is mistyped, {} again. If not, import what is missing.", Run("balance"))
     elif gap.before is None or gap.before.end is None or gap.after is None or gap.after.start is None:
         remedy = Remedy(
             "Import the statement for those days. If {} covers them, import it again and {}. "

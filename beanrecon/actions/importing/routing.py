@@ -11,7 +11,7 @@ from beanrecon.actions.importing.files import ImportFile, usual_currency
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
 from beanrecon_importers.model import Question, Statement
-from beanrecon_importers.remedies import Give, Omit, Remedy
+from beanrecon_importers.remedies import Give, Omit, Remedy, Run
 
 _FEWEST_DIGITS = 4
 # A file continues an export when, on the days that both cover, this share of the rows is the same and
@@ -20,6 +20,8 @@ _SHARE_OF_ROWS = 0.8
 _FEWEST_TEXTS = 3
 # Two exports of one account that overlap by this many days have some row in common.
 _SURE_OVERLAP = datetime.timedelta(days=7)
+_LONGEST_PAUSE = datetime.timedelta(days=100)  # between a quarterly export's last row and the next's first
+_ROUND = 10  # a balance that is a multiple of this may be any account's
 
 _Row = tuple[datetime.date, Decimal, str]
 
@@ -71,6 +73,7 @@ def route(books: Books, files: Sequence[ImportFile], default: str | None) -> Non
     if default:
         router.place_in_default(files, default)
     _place_by_overlap(books, files)
+    _place_by_balance(books, files)
     for file in _unplaced(files):
         file.error = router.unknown_account(file)
 
@@ -95,6 +98,7 @@ class _Router:
                     self._place(file, index, told)
         if not (account := file.request.account):
             return
+        self._check_not_elsewhere(file, account)
         left = [index for index, placed in enumerate(file.accounts) if placed is None]
         free = [index for index in left if not self._other_owner(file, file.statements[index], account)]
         if len(file.numbers) == 1 and left and not free:
@@ -172,6 +176,22 @@ class _Router:
         statement = file.statements[index]
         if statement.account_number:
             self._numbers.add(Number(account, statement.account_number, statement.currency))
+
+    def _check_not_elsewhere(self, file: ImportFile, account: str) -> None:
+        """Refuse a statement that another account has, unless it is so short that both could have it."""
+        if len(file.statements) != 1 or file.statements[0].processor:
+            return
+        if len({text for _, _, text in _rows(file.statements[0])}) < _FEWEST_TEXTS:
+            return
+        stored = {
+            each.account for each in self._books.statements if each.record.text("digest") == file.digest
+        }
+        if stored and account not in stored:
+            self._check_number(file, file.statements[0], account)
+            raise Refusal(
+                f"{file.name} is already in {min(stored)}, so its lines would count twice.",
+                Remedy("To move it to {}, {} first.", account, Run("unimport")),
+            )
 
     def _check_number(self, file: ImportFile, statement: Statement, account: str) -> None:
         if owner := self._other_owner(file, statement, account):
@@ -296,6 +316,43 @@ def _place_by_overlap(books: Books, files: Sequence[ImportFile]) -> None:
                 file.notes.append(f"Its account is that of {found[0].file}, whose rows it repeats.")
                 placed.append(_Export(file.name, found[0].account, found[0].layout, rows))
         newest = placed
+
+
+class _End(NamedTuple):
+    """Where an export leaves off."""
+
+    file: str
+    account: str
+    layout: str
+    day: datetime.date
+    balance: Decimal | None
+
+
+def _place_by_balance(books: Books, files: Sequence[ImportFile]) -> None:
+    """Place each file with no number that opens with the closing balance of one account's earlier export.
+
+    Zero and other round balances say too little: two accounts may both be swept or topped up to one.
+    """
+    ends = [
+        _End(each.file, each.account, each.record.text("layout"), each.last, each.closing)
+        for each in books.statements
+    ]
+    single = [file for file in files if len(file.statements) == 1 and _rows(file.statements[0])]
+    for file in sorted(single, key=lambda file: _rows(file.statements[0])[0]):
+        [statement], rows = file.statements, _rows(file.statements[0])
+        is_waiting = _unplaced([file]) and file.numbers == [""] and not statement.processor
+        if is_waiting and statement.opening and statement.opening % _ROUND:
+            found = [
+                each
+                for each in ends
+                if (each.layout, each.balance) == (statement.layout, statement.opening)
+                and each.day <= rows[0][0] <= each.day + _LONGEST_PAUSE
+            ]
+            if len({each.account for each in found}) == 1:
+                file.accounts = [found[0].account]
+                file.notes.append(f"Its account is that of {found[0].file}, whose balance it continues.")
+        if account := file.accounts[0]:
+            ends.append(_End(file.name, account, statement.layout, rows[-1][0], statement.closing))
 
 
 def similar_files(file: ImportFile, files: Iterable[ImportFile]) -> list[ImportFile]:
