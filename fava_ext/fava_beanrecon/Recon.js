@@ -24,7 +24,8 @@ function keydown(event) {
   lastKey = before === "g" || before === "f" ? "" : key;
   if (before === "g" || before === "f") return; // those begin Fava's own
   const { view } = screen().dataset;
-  if (view !== "reconcile" && view !== "book" && !(key === "u" && state.notice?.undo?.length)) return;
+  const searches = key === "/" && $("#recon-search");
+  if (view !== "reconcile" && view !== "book" && !searches && !(key === "u" && state.notice?.undo?.length)) return;
   const item = currentItem()?.inert ? null : currentItem();
   const boxes = $$(":not(.candidate) > .entry > [data-row]", item);
   const moves = { j: () => move(1), k: () => move(-1) };
@@ -47,7 +48,7 @@ function keydown(event) {
   const ofParty = $(`.heading ${shortcut}`, item?.closest(".party") ?? null);
   const control = $(shortcut, item) ?? ofParty ?? $(`${shortcut}:not(.item *, .party *)`, screen());
   const action = moves[key] ?? answers[key] ?? (control && (() => use(control)));
-  if (!action && key === "b" && $(".item.answered")) dropTypedText();
+  if (!action && key === "b") dropTypedText();
   if (!action) return;
   event.preventDefault();
   if (!event.repeat || moves[key]) action(); // a key that is held down must not answer item after item
@@ -58,6 +59,7 @@ function use(control) {
   const field = control.matches("[type=search]") ? control : picker;
   if (!field) return control.click();
   field.focus();
+  if (document.activeElement !== field) return dropTypedText(); // it is hidden
   field.select();
   if (field !== control) openPicker(field);
 }
@@ -89,7 +91,7 @@ function leave(field) {
 
 function click({ target }) {
   if (!target.closest?.(".recon")) return;
-  const item = target.closest(".item");
+  const item = target.closest(".item") ?? firstUnderHeading(target);
   if (item && item !== currentItem()) selectInPlace(item);
   if (target.closest("[data-toast=undo]")) undoLast();
   else if (target.id === "new-rule") newRule();
@@ -103,6 +105,12 @@ function click({ target }) {
     field.value = target.value;
     answerFile(field);
   }
+}
+
+// A click on a party's name turns the keys to that party.
+function firstUnderHeading(target) {
+  const party = target.closest("a, button, input, label, summary") ? null : target.closest(".case > .heading")?.parentElement;
+  return party && !party.contains(currentItem()) ? $(".item:not([inert])", party) : null;
 }
 
 // The item above may fold up, and must not pull this one away from under the pointer.

@@ -1,5 +1,6 @@
 """The entry editor, the booking view and the close of several months, by their forms."""
 
+import re
 from decimal import Decimal
 from urllib.parse import urlencode
 
@@ -241,3 +242,24 @@ def test_months_are_waived_and_locked_together_as_far_as_they_are_ready(ledger):
     assert site.press(together(), "Lock 2 months")["message"] == "2026-01 to 2026-02 are closed."
     assert list(site.books().closed) == ["2026-01", "2026-02"]
     assert together().select_one("#step-review")["data-status"] == "fail"
+
+
+def test_a_partys_bookings_are_found_in_the_log_and_undone_together(ledger):
+    books = ledger()
+    books.statement("2026-01-05,ASH CAFE,-4.00\n2026-02-05,ASH CAFE,-5.00\n2026-02-06,ELM TOYS,-9.00")
+    books.run("book", "--accept-party", "ash", "--to", "Expenses:Rent")
+    books.run("book", "--accept-party", "elm", "--to", "Expenses:Other")
+    site = Site(books.path)
+    found = site.view("log", q="ash cafe")
+    assert [re.search(r"line (\S+)", text_of(row))[1] for row in found.select("tbody tr")] == [
+        "2026-02-05",
+        "2026-01-05",
+    ]
+    site.press(found, "Undo all 2")
+    assert [each.postings[0].units.number for each in site.books().contents.transactions] == [-9]
+
+
+def test_an_unmatched_line_shows_no_confidence_but_that_of_its_proposal(ledger):
+    books = ledger()
+    books.statement("2026-01-05,QUOKKA LABS,-4.00")
+    assert "% sure" not in text_of(Site(books.path).item("QUOKKA"))

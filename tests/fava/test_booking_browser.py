@@ -147,3 +147,26 @@ def test_yen_are_shown_and_summed_without_decimals(ledger, visit):
     for box in page.locator("[data-row]").all():
         box.check()
     expect(page.locator("[data-sum]")).to_have_text(["-1,200", "-7,000", "5,800"])
+
+
+def test_an_account_typed_for_a_line_with_no_editor_gives_no_answer(ledger, visit):
+    books = ledger()
+    books.statement("2026-01-05,ELM TOYS,-9.37\n2026-01-09,ELM TOYS,9.37\n2026-01-12,ASH CAFE,-4.00")
+    site = Site(books.path)
+    page, before = visit(site, "book"), site.snapshot()
+    go_to(page, "Elm Toys")
+    keys(
+        page, "bExpenses:Rent\nBExpenses:Rent\n"
+    )  # n would open Fava's form for a new entry, and Enter save it
+    assert (page.url.partition("#")[2], site.snapshot()) == ("", before)
+
+
+def test_a_click_on_a_partys_name_turns_the_keys_to_it(ledger, visit):
+    books = ledger()
+    books.statement("2026-01-05,ASH CAFE,-4.00\n2026-01-06,ELM TOYS,-9.00")
+    site = Site(books.path)
+    page = visit(site, "book")
+    page.locator("h4", has_text="Elm Toys").click()
+    keys(page, "brent\n")
+    left_to_book(page, 1)
+    assert balance(site, "Expenses:Rent") == 9

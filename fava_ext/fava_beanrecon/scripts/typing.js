@@ -11,7 +11,7 @@ let waiting = [];
 
 export const isTextField = (element) => Boolean(element?.matches?.(TEXT_FIELDS));
 
-// The reader has asked for a field while every item was being saved. What follows is no run of shortcuts.
+// The reader has asked for a field that is not there. What follows is no run of shortcuts.
 export function dropTypedText() {
   dropping = true;
   lastKey = performance.now();

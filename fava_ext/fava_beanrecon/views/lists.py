@@ -1,8 +1,12 @@
 """The views that are one list each: imported statements, findings and the audit log."""
 
-from beanrecon.actions.deciding.trail import record_json
+from collections import defaultdict
+
+from beanrecon.actions.change import BATCH
+from beanrecon.actions.deciding.trail import record_json, summary
 from beanrecon.actions.deciding.undoing import FINAL
 from beanrecon.actions.importing.unimport import plan_unimport
+from beanrecon.books import Books
 from beanrecon.controls.run import CONTROLS
 from beanrecon.core.errors import Refusal
 from beanrecon.core.periods import month_of
@@ -49,15 +53,34 @@ def controls(page: Page) -> dict[str, object]:
 
 def log(page: Page) -> dict[str, object]:
     """Who did what, when and why, latest first."""
+    books = page.books
     records = [
         record
-        for record in reversed(page.books.log.records)
+        for record in sorted(books.log.records, key=lambda each: (each.at, each.date), reverse=True)
         if page.month in (None, month_of(record.date)) and page.in_time(record.date)
     ]
+    if words := page.args.get("q", "").casefold().split():
+        texts = (f"{each.id} {each.by} {summary(books, each)}".casefold() for each in records)
+        records = [each for each, text in zip(records, texts, strict=True) if all(w in text for w in words)]
     shown = page.slice(records, 50)
     return {
         "shown": shown,
+        "batches": _batches(books),
         "final": (*FINAL, "statement"),  # an import is taken back where it is listed
         "records": [(record, record_json(page.books, record)) for record in shown.rows],
         "months": page.months(sorted({month_of(record.date) for record in page.books.log.records})),
     }
+
+
+def _batches(books: Books) -> dict[str, list[str]]:
+    """By a record's id, the ids of those that were booked with it and still count, if all can be undone."""
+    members = defaultdict(list)
+    for record in books.log.records:
+        if record.text(BATCH) and record.id not in books.log.ended_by:
+            members[record.text(BATCH)].append(record)
+    found = {}
+    for batch in members.values():
+        if len(batch) > 1 and all(books.open_day(each.date) == each.date for each in batch):
+            ids = [each.id for each in batch]
+            found.update(dict.fromkeys(ids, ids))
+    return found
