@@ -12,7 +12,7 @@ from beanrecon.actions.change import Change
 from beanrecon.actions.opening import opening_entry
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
-from beanrecon.core.money import TypedBalance, Units, money, round_like, units_of
+from beanrecon.core.money import TypedBalance, Units, money, money_figure, round_like, units_of
 
 
 class Repayment(NamedTuple):
@@ -56,8 +56,8 @@ def with_amount_owed(books: Books, change: Change, typed: TypedBalance) -> Chang
     owed = abs(typed.in_currency(currency).amount(currency, is_liability=True))
     if owed < principal:
         raise Refusal(
-            f"{money(owed, currency)} is less than the {money(principal)} that this repays. Give what was "
-            f"owed on {repayment.account} before the payment of {repayment.date}."
+            f"{money(owed, currency)} is less than the {money_figure(principal, currency)} that this "
+            f"repays. Give what was owed on {repayment.account} before the payment of {repayment.date}."
         )
     earlier = [
         each

@@ -12,7 +12,7 @@ from beanrecon.actions.balances import balance_in_words
 from beanrecon.actions.change import BOOKED_BY, Change, posting
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
-from beanrecon.core.money import TypedBalance, Units, money
+from beanrecon.core.money import TypedBalance, Units, money, money_figure
 from beanrecon.core.periods import month_of, months_between
 from beanrecon.reconcile.bank_balances import DAY
 from beanrecon.reconcile.coverage import Coverage, Opening
@@ -51,7 +51,10 @@ class OpeningDifference(NamedTuple):
     @property
     def explanation(self) -> str:
         """What `uncleared` suggests, or ""."""
-        named = [f'{row.date} {money(row.amount)} "{row.text or row.payee}"' for row in self.uncleared]
+        named = [
+            f'{row.date} {money_figure(row.amount, row.currency)} "{row.text or row.payee}"'
+            for row in self.uncleared
+        ]
         return f"It is explained if {' and '.join(named)} had not cleared by {self.day}." if named else ""
 
     @property

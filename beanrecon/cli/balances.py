@@ -8,7 +8,7 @@ import click
 from beanrecon.cli.changes import change_json, show_change
 from beanrecon.cli.options import by_option, example, json_option, ledger_argument, why_option
 from beanrecon.cli.output import finish, print_json, say
-from beanrecon.core.money import money, typed_balance
+from beanrecon.core.money import money_figure, typed_balance
 from beanrecon.core.periods import parse_day
 
 
@@ -67,7 +67,10 @@ def balance(
             show_proof(proof, ledger)
         elif booked is not None and difference:
             held = balance_in_words(booked, entered.currency, entry.is_liability)
-            say(f"The books have {held}: a difference of {money(abs(difference))}.", "red")
+            say(
+                f"The books have {held}: a difference of {money_figure(abs(difference), entered.currency)}.",
+                "red",
+            )
         elif booked is not None:
             say("The books agree.", "green")
     finish(bool(problems or difference) or (proof is not None and proof.status == DOES_NOT_TIE))

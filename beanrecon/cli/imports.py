@@ -13,7 +13,7 @@ from beanrecon.cli import options
 from beanrecon.cli.options import FILE, by_option, example, json_option, ledger_argument
 from beanrecon.cli.output import finish, print_json, progress, say
 from beanrecon.core.errors import Refusal
-from beanrecon.core.money import money
+from beanrecon.core.money import money_figure
 from beanrecon.core.text import count
 from beanrecon_importers.remedies import Give, Remedy
 
@@ -133,9 +133,9 @@ def _show_outcome(outcome: "Outcome", cautions: Sequence[str], notes: Sequence[s
         balance = "no balance. For a proof, enter the paper statement's with `beanrecon balance`"
         if statement.day_balances:
             day, amount = statement.day_balances[-1]
-            balance = f"balance {money(amount)} on {day}"
+            balance = f"balance {money_figure(amount, source.currency)} on {day}"
         if statement.closing is not None:
-            balance = f"closing balance {money(statement.closing)}"
+            balance = f"closing balance {money_figure(statement.closing, source.currency)}"
         say(f"  {statement.first} to {statement.last}, {balance}.", dim=True)
     for note in notes:
         say(f"  {note}", dim=True)

@@ -22,12 +22,14 @@ def say(text: str = "", colour: str | None = None, *, bold: bool = False, dim: b
     click.secho(printable(text), fg=colour, bold=bold or None, dim=dim or None)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "") -> None:
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], title: str = "", currency: str = ""
+) -> None:
     """Print a table. In a terminal, text is wrapped to fit."""
     from beanrecon.core.tables import Table, terminal_lines
 
     width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
-    heading, body = terminal_lines(Table("", title, header, list(rows)), width)
+    heading, body = terminal_lines(Table("", title, header, list(rows), currency=currency), width)
     if title:
         say(title, bold=True)
     for line in heading:

@@ -119,7 +119,9 @@ def _show(found: "Ratios", explain: bool) -> None:
     if explain:
         inputs = {name: parts for each in found.ratios.values() for name, parts in each.accounts.items()}
         by_account = [(name, *part) for name, parts in inputs.items() for part in parts.items()]
-        print_table(("Input", "Account", found.period.label), by_account, "The accounts in each input")
+        print_table(
+            ("Input", "Account", found.period.label), by_account, "The accounts in each input", found.currency
+        )
         say()
     for reason in dict.fromkeys(each.reason for each in found.ratios.values() if each.reason):
         names = [each.label for each in found.ratios.values() if each.reason == reason]

@@ -7,7 +7,7 @@ import click
 
 from beanrecon.cli.options import FILE, dates_option, example, json_option, signs_option
 from beanrecon.cli.output import finish, print_json, print_table, say
-from beanrecon.core.money import money, number
+from beanrecon.core.money import money_figure, number
 from beanrecon.core.text import count
 from beanrecon_importers.model import DateOrder, Hints, Line, Signs, Statement
 
@@ -107,17 +107,17 @@ def _line_json(line: Line, currency: str | None) -> dict[str, object]:
     }
 
 
-def _print_lines(lines: Sequence[Line], title: str) -> None:
+def _print_lines(lines: Sequence[Line], title: str, currency: str) -> None:
     rows = [
         (line.date, line.amount, f"{line.description} (pending)" if line.pending else line.description)
         for line in lines
     ]
-    print_table(("Date", "Amount", "Description"), rows, title)
+    print_table(("Date", "Amount", "Description"), rows, title, currency)
 
 
 def _show(statement: Statement) -> None:
     title = " ".join(filter(None, (statement.bank, statement.account_number, statement.currency)))
-    _print_lines(statement.lines, title)
+    _print_lines(statement.lines, title, statement.currency or "")
     posted = [line.amount for line in statement.lines if not line.pending]
     facts = [count(len(posted), "line")]
     if statement.start:
@@ -125,12 +125,14 @@ def _show(statement: Statement) -> None:
     if statement.end:
         facts.append(f"to {statement.end}")
     if statement.opening is not None:
-        facts.append(f"opening balance {money(statement.opening)}")
+        facts.append(f"opening balance {money_figure(statement.opening, statement.currency or '')}")
     if statement.closing is not None:
-        facts.append(f"closing balance {money(statement.closing)}")
+        facts.append(f"closing balance {money_figure(statement.closing, statement.currency or '')}")
     say(", ".join(facts) + ".")
     for note in statement.notes:
         say(note, dim=True)
     if statement.paid_elsewhere:
         say()
-        _print_lines(statement.paid_elsewhere, "Paid from a card or another account")
+        _print_lines(
+            statement.paid_elsewhere, "Paid from a card or another account", statement.currency or ""
+        )

@@ -12,7 +12,7 @@ from beanrecon.books import Books
 from beanrecon.cli.output import say
 from beanrecon.core.errors import Refusal
 from beanrecon.core.legs import Leg, leg_amounts, parse_leg
-from beanrecon.core.money import money
+from beanrecon.core.money import money, money_figure
 from beanrecon.core.text import printable
 from beanrecon.store import syntax
 from beanrecon.store.statements import BankLine
@@ -73,7 +73,7 @@ def ask_legs(books: Books, line: BankLine) -> tuple[Leg, ...]:
     say("  Type ACCOUNT=AMOUNT or ACCOUNT=30% for each part, and an account alone for the rest.", dim=True)
     legs: tuple[Leg, ...] = ()
     left = -line.amount
-    while typed := ask_text(f"{money(left)} left"):
+    while typed := ask_text(f"{money_figure(left, line.currency)} left"):
         try:
             leg = parse_leg(typed)
             leg = leg._replace(account=_find_account(books, leg.account))

@@ -18,7 +18,7 @@ from beanrecon.books import Books
 from beanrecon.cli.output import print_table, say
 from beanrecon.cli.showing import show_group
 from beanrecon.core.errors import Refusal
-from beanrecon.core.merchants import names_nobody
+from beanrecon.core.merchants import may_be_for_anything
 from beanrecon.core.money import money, smallest_unit, units_of
 from beanrecon.core.rows import Bucket, Group
 from beanrecon.core.text import count
@@ -45,12 +45,13 @@ class Question:
     def like_first(self) -> list[Group]:
         """The groups that are accepted with the first: those with the same accounts, or a sure proposal.
 
-        They end where the amount of a split departs from a steady one, so that the person sees that entry.
+        They end where a split is a guess, or departs from a steady amount, so that the person sees it.
         """
         accounts, groups = set(self.proposals[0].accounts), []
         for place, (group, each) in enumerate(zip(self.groups, self.proposals, strict=True)):
             is_sure = each.confidence >= SURE
-            if each.is_split and not is_sure and _departs(each, self.proposals[:place]):
+            becomes_a_guess = each.is_guess and place > 0
+            if each.is_split and not is_sure and (becomes_a_guess or _departs(each, self.proposals[:place])):
                 break
             if each.entry and (is_sure or set(each.accounts) == accounts):
                 groups.append(group)
@@ -82,7 +83,7 @@ def next_question(books: Books, groups: Sequence[Group]) -> Question:
     if first is None:
         return Question(party.name, list(alike), (), is_for_all=False)
     # Two cheques have the same words, and may be for anything.
-    is_for_all = not names_nobody(first.line.text) or first.verdict != Verdict.SUGGESTED
+    is_for_all = not may_be_for_anything(first.line.text) or first.verdict != Verdict.SUGGESTED
     return Question(party.name, list(alike), [each for each in alike.values() if each], is_for_all)
 
 
@@ -144,13 +145,15 @@ def show_lines(proposals: Sequence[Proposal]) -> None:
             (each.line.date, each.line.amount, *(_posted(each, name) for name in accounts), _chance(each))
             for each in proposals
         ]
-        print_table(header, rows)
+        print_table(header, rows, currency=proposals[0].line.currency)
     elif proposals:
         rows = [
             (each.line.date, each.line.amount, each.line.text, " ".join(each.accounts), _chance(each))
             for each in proposals
         ]
-        print_table(("Date", "Amount", "Description", "Account", "Sure"), rows)
+        print_table(
+            ("Date", "Amount", "Description", "Account", "Sure"), rows, currency=proposals[0].line.currency
+        )
 
 
 def _posted(proposal: Proposal, account: str) -> Decimal | None:

@@ -193,7 +193,7 @@ def show_proof(proof: Proof, ledger: Path | None) -> None:
         say(f"  To book the rest to equity: {opening}", "cyan")
     if proof.unexplained:
         cause = (
-            f"A pad or an opening entry has added {money(proof.padding)} to the books"
+            f"A pad or an opening entry has added {money_figure(proof.padding, proof.currency)} to the books"
             if proof.padding
             else "Lines are missing"
         )

@@ -10,7 +10,7 @@ import click
 from beanrecon.cli.options import example, json_option, ledger_argument, month_option
 from beanrecon.cli.output import print_json, print_table, say
 from beanrecon.cli.ratios import csv_option, currency_option, load_figures, one_format, span_option, warn
-from beanrecon.core.money import money
+from beanrecon.core.money import money_figure
 from beanrecon.core.text import count, fields_of
 
 if TYPE_CHECKING:
@@ -59,16 +59,19 @@ def spending(
         click.echo(spending_table(found).csv(), nl=False)
         return
     header = ("Category and merchant", found.period.label, "Share", found.previous_period.label)
-    print_table(header, _rows(found, None if account else _MERCHANTS), f"Spending in {found.currency}")
+    title = f"Spending in {found.currency}"
+    print_table(header, _rows(found, None if account else _MERCHANTS), title, found.currency)
     if len(found.categories) > 1 and found.merchants:
         say()
         largest = [
             (each.name, each.transactions, each.amount) for each in found.merchants[:_LARGEST_MERCHANTS]
         ]
-        print_table(("Merchant", "Transactions", found.period.label), largest, "Largest merchants")
+        print_table(
+            ("Merchant", "Transactions", found.period.label), largest, "Largest merchants", found.currency
+        )
     if found.recurring:
         say()
-        columns = ("Merchant", "Account", "Charged", "Latest", "A year", "In", "Note")
+        columns = ("Merchant", "Account", "Charged", "Latest", "A year", "Currency", "Note")
         rows = [
             (each.merchant, each.account, each.cadence, each.amount, each.yearly, each.currency, _note(each))
             for each in found.recurring
@@ -87,7 +90,11 @@ def _rows(found: "Spending", most: int | None) -> Iterator[tuple[object, ...]]:
 
 
 def _note(charge: "Recurring") -> str:
-    notes = [f"{money(each.old)} to {money(each.new)} on {each.date}" for each in charge.changes[-2:]]
+    notes = [
+        f"{money_figure(each.old, charge.currency)} to {money_figure(each.new, charge.currency)} "
+        f"on {each.date}"
+        for each in charge.changes[-2:]
+    ]
     notes += [f"charged twice on {day}" for day in charge.doubled]
     if charge.varies:
         notes.append("varies")

@@ -6,7 +6,16 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from beanrecon.core.errors import Refusal
-from beanrecon.core.money import ZERO, decimals, decimals_written, money, number, round_like, round_to
+from beanrecon.core.money import (
+    ZERO,
+    decimals,
+    decimals_written,
+    money,
+    money_figure,
+    number,
+    round_like,
+    round_to,
+)
 
 USUAL_ROOTS = ("Assets", "Liabilities", "Equity", "Income", "Expenses")
 _SALES_TAX = re.compile(r"[:-](?i:Sales-?Tax|VAT|[GHPQ]ST|USt|MwSt|TVA|IVA|BTW)(?![a-z])")
@@ -83,7 +92,8 @@ def leg_amounts(
         if overdrawn and (-line_amount - sum(exact, ZERO)) * line_amount > 0:
             raise Refusal(
                 f"The other legs take {money(abs(left), currency)} more than the line has, which would leave "
-                f"{money(left)} for {legs[rest].account}. Correct them, or give that amount too."
+                f"{money_figure(left, currency)} for {legs[rest].account}. "
+                "Correct them, or give that amount too."
             )
         amounts[rest] = left
     elif left:
@@ -91,8 +101,8 @@ def leg_amounts(
         if not shares or round_like(line_amount + sum(exact, ZERO), currency, line_amount):
             raise Refusal(
                 f"The legs come to {money(-line_amount - left, currency)}, and the line needs "
-                f"{money(-line_amount)}: {money(left)} is left. Correct an amount, or leave one account "
-                "without an amount to take the rest."
+                f"{money_figure(-line_amount, currency)}: {money_figure(left, currency)} is left. "
+                "Correct an amount, or leave one account without an amount to take the rest."
             )
         amounts[max(reversed(shares), key=lambda index: abs(exact[index]))] += left
     return amounts

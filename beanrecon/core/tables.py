@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import zip_longest
 
-from beanrecon.core.money import ZERO, money
+from beanrecon.core.money import ZERO, decimals, money, money_figure
 from beanrecon.core.text import plain, printable
 
 Cells = Sequence[object]  # text, numbers, dates or None
@@ -51,6 +51,7 @@ class Table:
     total: Cells = ()  # shown under the rows, and left out of CSV
     problems: Sequence[str] = ()  # these need a person
     keys: Sequence[str] = ()  # the field names, in a table made by `of_records`
+    currency: str = ""  # of its amounts, if it has no column named Currency
 
     @classmethod
     def of_records(
@@ -90,6 +91,25 @@ class Table:
             any(type(row[index]) in (Decimal, int, Figure) for row in self.rows)
             for index in range(len(self.header))
         ]
+
+    def currency_of(self, row: Cells) -> str:
+        """The currency of a row's amounts, or "" if that is not known."""
+        if "Currency" not in self.header:
+            return self.currency
+        return str(row[self.header.index("Currency")] or "")
+
+    def for_reading(self) -> "Table":
+        """The table with its amounts as figures where their currency has no decimals, as yen has none."""
+
+        def shown(row: Cells, currency: str) -> Cells:
+            if decimals(currency):
+                return row
+            figures = (Figure(money_figure(x, currency)) if isinstance(x, Decimal) else x for x in row)
+            return like(row, tuple(figures))
+
+        rows = [shown(row, self.currency_of(row)) for row in self.rows]
+        total = shown(self.total, self.currency_of(self.rows[-1])) if self.rows else self.total
+        return dataclasses.replace(self, rows=rows, total=total)
 
     def without(self, column: str) -> "Table":
         """The table without the column that has this heading."""
@@ -133,6 +153,7 @@ def terminal_lines(table: Table, width: int | None = None) -> tuple[list[str], l
     Text is wrapped so that the table fits `width` if it can. Numbers are never broken. This is done here
     because rich takes seconds over the thousands of rows that a report can have.
     """
+    table = table.for_reading()
     rows = [table.header, *table.rows, table.total] if table.total else [table.header, *table.rows]
     cells = [[cell_text(value).replace("\t", " ").split("\n") for value in row] for row in rows]
     numeric = table.numeric

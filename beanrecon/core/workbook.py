@@ -11,7 +11,7 @@ from xlsxwriter.format import Format
 from xlsxwriter.worksheet import Worksheet
 
 from beanrecon.core.errors import Refusal
-from beanrecon.core.money import decimals_written
+from beanrecon.core.money import decimals, decimals_written
 from beanrecon.core.tables import Cells, HeadingRow, Table, TotalRow, cell_text
 from beanrecon.core.text import printable
 
@@ -68,7 +68,7 @@ class _Formats(dict[tuple[type, str | int], Format]):
 
     def __missing__(self, key: tuple[type, str | int]) -> Format:
         kind, shown = key
-        pattern = shown if isinstance(shown, str) else "#,##0." + "0" * max(shown, 2)
+        pattern = shown if isinstance(shown, str) else f"#,##0.{'0' * shown}".rstrip(".")
         align = {"align": "left"} if pattern.startswith("yyyy") else {}
         self[key] = self._book.add_format({"num_format": pattern, **align, **_STYLES.get(kind, {})})
         return self[key]
@@ -88,7 +88,7 @@ def _write_table(sheet: Worksheet, table: Table, formats: _Formats) -> None:
         longest = max(len(cell_text(row[column])) for row in measured)
         sheet.set_column(column, column, min(longest + 3, _WIDEST_COLUMN))
     for number, row in enumerate(rows, 1):
-        _write_row(sheet, number, row, formats)
+        _write_row(sheet, number, row, formats, table.currency_of(row))
     for number, note in enumerate(notes, len(rows) + 2):
         _write_row(sheet, number, [note], formats)
     sheet.freeze_panes(1, 0)
@@ -97,14 +97,15 @@ def _write_table(sheet: Worksheet, table: Table, formats: _Formats) -> None:
     sheet.fit_to_pages(1, 0)
 
 
-def _write_row(sheet: Worksheet, number: int, row: Cells, formats: _Formats) -> None:
-    kind = type(row)
+def _write_row(sheet: Worksheet, number: int, row: Cells, formats: _Formats, currency: str = "") -> None:
+    kind, fewest_decimals = type(row), min(decimals(currency), 2)
     text_format = formats[kind, "General"] if kind in _STYLES else None
     for column, value in enumerate(row):
         if value is None:
             continue
         if isinstance(value, Decimal):
-            sheet.write_number(number, column, float(value), formats[kind, decimals_written(value)])
+            places = max(decimals_written(value), fewest_decimals)
+            sheet.write_number(number, column, float(value), formats[kind, places])
         elif isinstance(value, datetime.date) and value.year >= _FIRST_YEAR:
             pattern = "yyyy-mm-dd hh:mm" if isinstance(value, datetime.datetime) else "yyyy-mm-dd"
             sheet.write_datetime(number, column, value, formats[kind, pattern])

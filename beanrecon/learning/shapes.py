@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from typing import NamedTuple, Protocol
 
-from beanrecon.core.money import ZERO, money, round_money, smallest_unit
+from beanrecon.core.money import ZERO, money, money_figure, round_money, smallest_unit
 from beanrecon.learning.history import Observation, Precedent
 from beanrecon.learning.rates import (
     Linear,
@@ -55,7 +55,8 @@ def departure(precedents: Sequence[Precedent], line: Observation) -> str:
         return ""
     usual, change = abs(amounts[-1]), abs(line.amount) - abs(amounts[-1])
     way = "more" if change > 0 else "less"
-    return f"The amount is {money(abs(change))} {way} than the usual {money(usual, line.currency)}."
+    size = money_figure(abs(change), line.currency)
+    return f"The amount is {size} {way} than the usual {money(usual, line.currency)}."
 
 
 class OneAccount:
@@ -183,7 +184,7 @@ class Formula:
         )
         reach = 10 if is_simple and len(terms.legs) == 1 else Decimal("1.5")
         if not min(sizes) / reach <= abs(line.amount) <= max(sizes) * reach:
-            usual = f"{money(min(sizes))} to {money(max(sizes), line.currency)}"
+            usual = f"{money_figure(min(sizes), line.currency)} to {money(max(sizes), line.currency)}"
             return 0.6, f"But the amount is far from the usual {usual}."
         return (0.9 if terms.confirmations == 1 else 0.95), ""
 

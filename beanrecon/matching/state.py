@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from beanrecon.core.money import money
+from beanrecon.core.money import money_figure
 from beanrecon.core.parties import Words
 from beanrecon.core.references import shape_of
 from beanrecon.core.rows import Bucket, Group, Reading, Row
@@ -115,7 +115,7 @@ class MatchState:
 
     def money(self, units: int) -> str:
         """The size of an amount, for a reason."""
-        return money(abs(self.scale.amount(units)) or Decimal())
+        return money_figure(abs(self.scale.amount(units)) or Decimal(), self.pool.currency)
 
     def add_group(
         self,

@@ -119,7 +119,7 @@ def spending(totals: Totals, period: Period, account: str = "", depth: int | Non
         _ranked(totals, overall.values()),
         tuple(each for each in _recurring(totals, period) if each.account in categories),
         dict(sorted(unpriced.items())),
-        notes + totals.coverage_notes(period, period.previous),
+        notes + totals.coverage_notes(period, *([period.previous] if before else [])),
     )
 
 

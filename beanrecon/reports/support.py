@@ -13,7 +13,7 @@ from typing import NamedTuple
 from beancount.core import data
 
 from beanrecon.books import Books
-from beanrecon.core.money import ZERO, money
+from beanrecon.core.money import ZERO, money_figure
 from beanrecon.core.periods import add_months, first_day, last_day, month_number
 from beanrecon.core.tables import Table
 from beanrecon.core.text import count, word_set
@@ -163,8 +163,8 @@ class Support:
                 ("not booked", -proof.not_booked),
                 (f"missing since {proof.missing_since}", -proof.missing_earlier),
             )
-            parts = [f"{money(proof.statement_balance)} at the bank on {proof.as_of}"]
-            parts += [f"{money(amount)} {name}" for name, amount in items if amount]
+            parts = [f"{money_figure(proof.statement_balance, proof.currency)} at the bank on {proof.as_of}"]
+            parts += [f"{money_figure(amount, proof.currency)} {name}" for name, amount in items if amount]
             difference = -proof.unexplained - (proof.opening_difference or ZERO)
             found = _Evidence(Basis.BANK, difference, f"{'; '.join(parts)}.")
             yield key, self._on_day([key], found, proof.as_of, month)
@@ -191,7 +191,10 @@ class Support:
             if is_whole:
                 parts[key].append((Basis.SCHEDULE, total, self._schedule_note(lines, month)))
             elif total:
-                yield key, _Evidence(Basis.NONE, None, f"Accruals explain {money(total)} of it.")
+                yield (
+                    key,
+                    _Evidence(Basis.NONE, None, f"Accruals explain {money_figure(total, key[1])} of it."),
+                )
         for key, own in parts.items():
             if key not in books.coverage and key not in books.sub_accounts:
                 difference = self._histories[key].at(end) - sum(amount for _, amount, _ in own)
@@ -222,8 +225,8 @@ class Support:
             for key, amount in owed.items():
                 credit, draft = credits.get(key, ZERO), drafts.get(key, ZERO)
                 note = f"{still_open[key]:,} open"
-                note += f", less {money(credit)} not set against any" if credit else ""
-                note += f"; drafts of {money(draft)} are left out" if draft else ""
+                note += f", less {money_figure(credit, key[1])} not set against any" if credit else ""
+                note += f"; drafts of {money_figure(draft, key[1])} are left out" if draft else ""
                 total = credit - amount if is_bills else amount - credit
                 yield key, Basis.BILLS if is_bills else Basis.INVOICES, total, f"{note}."
 
@@ -234,7 +237,8 @@ class Support:
         for (account, currency, day), figure in sorted(figures.items(), reverse=True):
             if (account, currency) not in self._books.coverage and first <= day <= last:
                 held = sum(self._histories[key].at(day) for key in self._within(account, currency))
-                note = f"{money(figure.amount)} on {day}, entered by {figure.record.by or 'someone'}."
+                who = figure.record.by or "someone"
+                note = f"{money_figure(figure.amount, currency)} on {day}, entered by {who}."
                 found = _Evidence(Basis.STATEMENT, held - figure.amount, note)
                 yield from self._of_figure(account, currency, found, day, month)
 
@@ -244,7 +248,7 @@ class Support:
         for entry in reversed(self._assertions[start:end]):
             day, (number, currency) = entry.date - _DAY, entry.amount  # it holds before its date's postings
             if (entry.account, currency) not in self._books.sub_accounts:
-                note = f"{money(number or ZERO)} asserted on {entry.date}."
+                note = f"{money_figure(number or ZERO, currency)} asserted on {entry.date}."
                 failed_by = entry.diff_amount.number if entry.diff_amount else None
                 found = _Evidence(Basis.ASSERTION, failed_by or ZERO, note)
                 yield from self._of_figure(entry.account, currency, found, day, month)

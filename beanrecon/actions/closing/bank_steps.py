@@ -2,9 +2,10 @@
 
 import datetime
 from collections.abc import Iterator
+from functools import partial
 
 from beanrecon.actions.closing.model import CloseContext, Evidence, Outcome, Status
-from beanrecon.core.money import money
+from beanrecon.core.money import money, money_figure
 from beanrecon.core.periods import first_day, last_day
 from beanrecon.core.rows import Group
 from beanrecon.core.text import count
@@ -189,14 +190,16 @@ def _is_proved(context: CloseContext, proof: Proof) -> bool:
 
 
 def _proof_fact(context: CloseContext, proof: Proof) -> Evidence:
-    name = f"{proof.account} ({proof.currency})"
+    name, figure = f"{proof.account} ({proof.currency})", partial(money_figure, currency=proof.currency)
     if proof.adjusted_bank is None:
         text = f"{name} is not checked: no statement gives a balance for {proof.as_of}."
         return context.evidence(text, blocker=text)
     if proof.status == TIES:
-        text = f"{name} ties at {money(proof.adjusted_bank)} on {proof.as_of}."
+        text = f"{name} ties at {figure(proof.adjusted_bank)} on {proof.as_of}."
         if proof.missing_earlier:
-            text += f" That leaves aside {money(proof.missing_earlier)}, missing since {proof.missing_since}."
+            text += (
+                f" That leaves aside {figure(proof.missing_earlier)}, missing since {proof.missing_since}."
+            )
         if _is_proved(context, proof):
             return context.evidence(text)
         text += " No balance checks the days after that."
@@ -204,12 +207,12 @@ def _proof_fact(context: CloseContext, proof: Proof) -> Evidence:
     gap = proof.adjusted_bank - proof.adjusted_books
     if not gap and proof.unexplained:
         text = (
-            f"{name} has {money(proof.unexplained)} unexplained on {proof.as_of}, which the opening offsets."
+            f"{name} has {figure(proof.unexplained)} unexplained on {proof.as_of}, which the opening offsets."
         )
         return context.evidence(text, blocker=text)
     text = (
-        f"{name} is out by {money(gap)} on {proof.as_of}: the {proof.wording.adjusted_caption.lower()} is "
-        f"{money(proof.adjusted_bank)} and the adjusted book balance {money(proof.adjusted_books)}."
+        f"{name} is out by {figure(gap)} on {proof.as_of}: the {proof.wording.adjusted_caption.lower()} is "
+        f"{figure(proof.adjusted_bank)} and the adjusted book balance {figure(proof.adjusted_books)}."
     )
     return context.evidence(text, blocker=(name, gap.normalize()))
 

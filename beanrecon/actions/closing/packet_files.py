@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from beanrecon.actions.closing.packet import Packet
+from beanrecon.core.money import money_figure
 from beanrecon.core.tables import Cells, HeadingRow, Table, TotalRow, cell_text
 from beanrecon.core.text import count
 from beanrecon.reconcile.proof import TIES
@@ -34,6 +35,8 @@ def packet_html(found: Packet) -> str:
     environment.filters.update(
         cell=_cell_html,
         counted=count,
+        figure=money_figure,
+        for_reading=Table.for_reading,
         in_one_currency=_in_one_currency,
         by_account=_by_account,
     )

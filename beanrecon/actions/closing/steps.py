@@ -16,7 +16,7 @@ from beanrecon.actions.closing.model import CloseContext, Evidence, Outcome, Sta
 from beanrecon.books import OpenItem
 from beanrecon.controls.run import CONTROLS
 from beanrecon.core.errors import Refusal
-from beanrecon.core.money import money, units_of
+from beanrecon.core.money import money, money_figure, units_of
 from beanrecon.core.periods import last_day, month_of
 from beanrecon.core.text import count
 from beanrecon.reports.support import Basis, SupportLine
@@ -164,7 +164,8 @@ def _describe_support(line: SupportLine) -> str:
     held = f"{line.account} is {money(line.balance, line.currency)}"
     if line.supported is None or line.difference is None:
         return f"{held}, with no support. {line.note}".strip()
-    figures = f"{money(line.supported)} by the {line.support}: a difference of {money(line.difference)}"
+    supported, apart = (money_figure(each, line.currency) for each in (line.supported, line.difference))
+    figures = f"{supported} by the {line.support}: a difference of {apart}"
     return f"{held}, and {figures}. {line.note}".strip()
 
 
@@ -273,7 +274,8 @@ def large_swings(context: CloseContext, month: str) -> Outcome:
     currency = context.totals.currency
     evidence = [
         context.evidence(
-            f"{each.account} is {money(each.amount, currency)}; its median is {money(each.usual)}."
+            f"{each.account} is {money(each.amount, currency)}; "
+            f"its median is {money_figure(each.usual, currency)}."
         )
         for each in found
     ]

@@ -9,7 +9,7 @@ from beancount.core import data
 from beanrecon.actions.importing.store import Source
 from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
-from beanrecon.core.money import TypedBalance, money
+from beanrecon.core.money import TypedBalance, money_figure
 from beanrecon.core.periods import add_months, last_day, month_of
 from beanrecon.reconcile.bank_balances import DAY, ends_its_month
 from beanrecon.store.postings import is_opening
@@ -23,8 +23,8 @@ def with_opening_balance(books: Books, source: Source, typed: TypedBalance) -> S
     opening = _amount(books, source, typed, statement.opening)
     if statement.opening not in (None, opening) and not statement.problems:
         raise Refusal(
-            f"{source.file} gives an opening balance of {money(statement.opening or Decimal())}, not "
-            f"{money(opening)}.",
+            f"{source.file} gives an opening balance of {_figure(source, statement.opening)}, not "
+            f"{_figure(source, opening)}.",
             Remedy("{}.", Omit("opening-balance")),
         )
     return replace(source, statement=replace(statement, opening=opening))
@@ -57,7 +57,8 @@ def with_closing_balance(
     own = None if statement.closing is None else statement.closing - _total_after(source, day)
     if own is not None and own != amount and not statement.problems:
         raise Refusal(
-            f"{source.file} gives a balance of {money(own)} on {day}, not {money(amount)}.",
+            f"{source.file} gives a balance of {_figure(source, own)} on {day}, "
+            f"not {_figure(source, amount)}.",
             Remedy("If the paper statement is right, a row is missing. If not, {}.", Omit("closing-balance")),
         )
     balances = dict(statement.day_balances) | {day: amount}
@@ -120,13 +121,20 @@ def _closed_at(source: Source, closing: Decimal) -> Source:
     statement = source.statement
     if statement.closing not in (None, closing) and not statement.problems:
         raise Refusal(
-            f"{source.file} gives a closing balance of {money(statement.closing or Decimal())}, not "
-            f"{money(closing)}.",
+            f"{source.file} gives a closing balance of {_figure(source, statement.closing)}, not "
+            f"{_figure(source, closing)}.",
             Remedy("{}, or give the balance with its date.", Omit("closing-balance")),
         )
     if statement.opening is not None and not statement.problems:
         reached = statement.opening + sum(line.amount for line in source.posted)
         if reached != closing:
-            problem = f"the opening balance and the rows give {money(reached)}, not {money(closing)}."
+            problem = (
+                f"the opening balance and the rows give {_figure(source, reached)}, "
+                f"not {_figure(source, closing)}."
+            )
             statement = replace(statement, problems=(BalanceProblem(problem),))
     return replace(source, statement=replace(statement, closing=closing))
+
+
+def _figure(source: Source, amount: Decimal | None) -> str:
+    return money_figure(amount or Decimal(), source.currency)
