@@ -45,12 +45,12 @@ class Question:
     def like_first(self) -> list[Group]:
         """The groups that are accepted with the first: those with the same accounts, or a sure proposal.
 
-        They end where a split is a guess, or departs from a steady amount, so that the person sees it.
+        They end where a split becomes a guess, or departs from a steady amount, so that the person sees it.
         """
         accounts, groups = set(self.proposals[0].accounts), []
         for place, (group, each) in enumerate(zip(self.groups, self.proposals, strict=True)):
             is_sure = each.confidence >= SURE
-            becomes_a_guess = each.is_guess and place > 0
+            becomes_a_guess = each.is_guess and not self.proposals[0].is_guess
             if each.is_split and not is_sure and (becomes_a_guess or _departs(each, self.proposals[:place])):
                 break
             if each.entry and (is_sure or set(each.accounts) == accounts):

@@ -178,9 +178,13 @@ def names_nobody(text: str) -> bool:
 
 def may_be_for_anything(text: str) -> bool:
     """Whether two lines with this description have no common purpose: cheques, but not cash withdrawals."""
+    return names_nobody(text) and not is_cash_withdrawal(text)
+
+
+def is_cash_withdrawal(text: str) -> bool:
+    """Whether a description says that cash was taken out, at a machine or a counter."""
     words = set(text.upper().split())
-    is_cash = "WITHDRAWAL" in words and not words.isdisjoint(("ATM", "CASH"))
-    return names_nobody(text) and not is_cash
+    return "WITHDRAWAL" in words and not words.isdisjoint(("ATM", "CASH")) and names_nobody(text)
 
 
 @lru_cache(maxsize=1 << 13)  # a line's name, service and kind are asked for together

@@ -12,6 +12,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from beanrecon.core.merchants import is_cash_withdrawal
 from beanrecon.learning.calibration import chance, refit
 from beanrecon.learning.history import Label, Observation, Precedent
 from beanrecon.learning.keywords import Keywords
@@ -179,12 +180,14 @@ class AccountModel:
     ) -> _Tally | None:
         """The vote on a line among the payments from before a day."""
         neighbours = self._index.neighbours(line.phrase, before, forget_party)
-        votes = self._votes(line, neighbours, before)
+        words = [*line.phrase.words, *(word for label in line.labels for word in words_of(label.value))]
+        pointed = self._keywords.accounts_for(words, line.outgoing)
+        # A first withdrawal shares only its round amount and the machine's town with other payments.
+        is_first_withdrawal = pointed and not neighbours.party and is_cash_withdrawal(line.texts[0])
+        votes = {} if is_first_withdrawal else self._votes(line, neighbours, before)
         votes = {account: vote for account, vote in votes.items() if allowed(account)}
         total = sum(votes.values()) + _NONE_OF_THESE
         scores = {account: vote * self._in_use(account, line.day, before) for account, vote in votes.items()}
-        words = [*line.phrase.words, *(word for label in line.labels for word in words_of(label.value))]
-        pointed = self._keywords.accounts_for(words, line.outgoing)
         for account, (strength, _) in pointed.items():
             if allowed(account):
                 scores[account] = scores.get(account, 0) + _KEYWORD * strength**2
