@@ -243,7 +243,7 @@ def _show_left(left: "Sequence[Proposal]", name: str) -> None:
     if any(each.entry and not (each.auto or each.ruling) and each.confidence >= 0.9 for each in left):
         say(f"  Accept the surest suggestions: beanrecon book {name} --accept-above 0.9")
     if held:
-        say(f"  See the {held:,} that are held back: beanrecon reconcile {name}")
+        say(f"  See the {count(held, 'line')} held back: beanrecon reconcile {name}")
     if refunds := sum(each.verdict == "REFUND_REQUIRES_HUMAN" and not each.rejection for each in left):
         say(f"  Approve or reject {count(refunds, 'refund')}: beanrecon queue {name}")
     if allowed + held < len(left):

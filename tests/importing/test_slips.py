@@ -1,6 +1,6 @@
 """Monthly downloads that name no account, and the slips that go with them."""
 
-from tests.ledgers import BANK, CARD
+from tests.ledgers import BANK, CARD, txn
 
 SAVINGS = "Assets:Bank:Savings"
 HEADER = "Date,Description,Amount,Balance"
@@ -53,3 +53,14 @@ def test_a_gap_between_two_entered_balances_says_by_how_much_they_disagree(ledge
     assert "balances of 2026-01-31 and 2026-03-31 leave 54.00 USD unexplained" in mistyped
     books.run("balance", CARD, "2026-01", "617.98")
     assert not books.books().problems
+
+
+def test_a_file_whose_rows_another_account_has_gets_a_caution(ledger):
+    days = {f"2026-01-1{number}": f"-{number}7.25" for number in range(1, 6)}
+    books = ledger("".join(txn(day, "Shop", amount) for day, amount in days.items()))
+    rows = "".join(f"{day},SHOP,{amount}\n" for day, amount in days.items())
+    path = books.file("bank.csv", f"Date,Description,Amount\n{rows}")
+    caution = f"It may be a statement of {BANK}, which has 5 of its 5 rows."
+    assert caution in books.run("import", path, "--account", SAVINGS, "--signs", "as-is").output
+    books.run("unimport", "bank.csv", "--yes")
+    assert "may be a statement" not in books.run("import", path, "--account", BANK, "--signs", "as-is").output

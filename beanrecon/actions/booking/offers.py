@@ -40,6 +40,21 @@ _GATE = {
 EVEN_ODDS = 0.5
 _NOT_SHOWN = 0.2  # the confidence in a transfer that the other account's statement lacks
 _PAYOUT, _PAYOUT_WITH_FEE = 0.98, 0.85  # the highest confidences
+_LABELS = {
+    Verdict.EXACT_MATCH: "paying an invoice",
+    Verdict.FX_MATCH: "paying an invoice",
+    Verdict.PARTIAL_PAYMENT: "paying part of an invoice",
+    Verdict.OVERPAYMENT: "paying more than is due",
+    Verdict.INVOICE_ALREADY_PAID: "for an invoice that is paid",
+    Verdict.DRAFT_INVOICE: "for a draft invoice",
+    Verdict.UNMATCHABLE_REFERENCE: "with no clear invoice",
+    Verdict.NO_FX_RATE: "with no exchange rate",
+    Verdict.NO_INVOICE: "with no invoice",
+    Verdict.REFUND_REQUIRES_HUMAN: "to approve as a refund",
+    Verdict.RULE: "covered by a rule",
+    Verdict.TRANSFER: "in transfers",
+    Verdict.MONTH_CLOSED: "in closed months",
+}
 _RELEASE = {
     Verdict.ALREADY_MATCHED: "An answer to its item in the review.",
     Verdict.MONTH_CLOSED: "Reopening the month.",
@@ -78,7 +93,9 @@ class Proposal:
         """Its verdict in a few plain words."""
         if self.doubt:
             return self.doubt.label
-        return "rejected as a refund" if self.rejection else self.verdict.lower().replace("_", " ")
+        if self.rejection:
+            return "rejected as a refund"
+        return _LABELS.get(self.verdict) or ("suggested" if self.entry else "with no proposal")
 
     @property
     def is_split(self) -> bool:
@@ -269,7 +286,7 @@ def lacking_other_side(found: Proposal, account: str) -> Proposal:
         found,
         auto=False,
         confidence=_NOT_SHOWN,
-        reason=f"{found.reason.rstrip('.')}. But the statement of {account} has no such line.",
+        reason=f"{found.reason.rstrip('.')}. But the statement of {account} has no such line left to book.",
         would_confirm="The statement of the account that is on the other side.",
     )
 

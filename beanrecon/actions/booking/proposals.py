@@ -316,7 +316,8 @@ class Plan:
             runners_up = tuple([each for each in guess.runners_up if each.account not in barred])
             return replace(guess, runners_up=runners_up)
         second = self._suggester_for(line).suggest_without(line, barred.union(lacking))
-        reason = f"Payments like it went to {lacking[0]}, whose statement has no such line. {second.reason}"
+        reason = f"Payments like it went to {lacking[0]}, whose statement has no such line left to book."
+        reason += f" {second.reason}"
         return replace(
             second, confidence=min(second.confidence, round(1 - guess.confidence, 3)), reason=reason
         )

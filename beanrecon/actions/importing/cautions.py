@@ -1,23 +1,36 @@
 """What the user should know of a file before importing it: signs that it is going to the wrong place."""
 
+import datetime
 import difflib
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
 from beancount.core import data
 
 from beanrecon.actions.importing.routing import known_numbers, same_number
 from beanrecon.actions.importing.store import Source
 from beanrecon.books import Books
+from beanrecon.core.money import units_of
 from beanrecon.core.periods import month_of
 from beanrecon.core.text import count
+from beanrecon.store.roles import Roles
+
+_FEWEST_AMOUNTS = 4
+_MOST_ROWS = 0.7
+_NEAR = datetime.timedelta(days=5)
+
+_Amounts = dict[tuple[Decimal, str], list[tuple[str, datetime.date]]]
 
 
 def cautions(books: Books, sources: Sequence[Source]) -> dict[Source, list[str]]:
     """The cautions about each statement."""
     closes = {entry.account: entry for entry in books.entries if isinstance(entry, data.Close)}
+    amounts = _amounts_by_account(books, sources)
     return {
         source: [
             *_elsewhere(books, source, sources),
+            *_fits_another_account(amounts, source),
             *_new_account(books, source),
             *_other_number(books, source),
             *_closed_months(books, source),
@@ -40,6 +53,39 @@ def _elsewhere(books: Books, source: Source, sources: Sequence[Source]) -> Itera
     for other in sources:
         if (other.digest, other.part, other.report) == same and other.account != source.account:
             yield f"It is a copy of {other.file}, which goes to {other.account}."
+
+
+def _amounts_by_account(books: Books, sources: Sequence[Source]) -> _Amounts:
+    """The days on which each amount of the statements is posted to, or listed by, a bank account or card."""
+    wanted = {(line.amount, source.currency) for source in sources for line in source.posted}
+    found: _Amounts = defaultdict(list)
+    for line in books.lines.values():
+        if (key := (line.amount, line.currency)) in wanted:
+            found[key].append((line.account, line.date))
+    roles = Roles(books.entries, books.options)
+    for entry in books.contents.transactions:
+        for posting in entry.postings:
+            units = units_of(posting)
+            key = units.number, units.currency
+            if key in wanted and roles[posting.account].name in ("cash", "current-liability"):
+                found[key].append((posting.account, entry.date))
+    return found
+
+
+def _fits_another_account(amounts: _Amounts, source: Source) -> Iterator[str]:
+    """A caution if another account has nearly all of its rows, and its own account few of them."""
+    if source.statement.processor or len({line.amount for line in source.posted}) < _FEWEST_AMOUNTS:
+        return
+    fitting: Counter[str] = Counter()
+    for line in source.posted:
+        places = amounts.get((line.amount, source.currency), ())
+        fitting.update({account for account, day in places if abs(day - line.date) <= _NEAR})
+    own = [name for name in fitting if f"{name}:".startswith(f"{source.account}:")]
+    in_own = sum(fitting.pop(name) for name in own)
+    for account, rows in sorted(fitting.items()):
+        if rows >= _MOST_ROWS * len(source.posted) and rows > 2 * in_own:
+            total = count(len(source.posted), "row")
+            yield f"It may be a statement of {account}, which has {rows:,} of its {total}."
 
 
 def _new_account(books: Books, source: Source) -> Iterator[str]:
