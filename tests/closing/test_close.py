@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -165,3 +166,12 @@ def test_undoing_a_sign_off_withdraws_it(ledger):
     books.run("close", "2026-01", "--sign", "stock-count", code=0)
     books.run("decide", steps(books)["stock-count"]["record"], "undo")
     assert failing(books) == ["stock-count"]
+
+
+def test_months_that_are_locked_together_are_logged_in_order(ledger):
+    books = ledger(txn("2026-01-05", "Rent", "-400.00"))
+    books.statement(
+        "2026-01-05,RENT,-400.00", "--period", "2026-01-01..2026-08-31", "--closing-balance", "-400"
+    )
+    books.run("close", "2026-01..2026-08", "--lock", code=0)
+    assert re.findall(r"Closed 2026-0(\d)", books.run("log").stdout) == list("12345678")

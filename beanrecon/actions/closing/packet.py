@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from beanrecon.actions.closing.checklist import month_checklist
 from beanrecon.actions.closing.model import Checklist, CloseContext, Status
-from beanrecon.actions.deciding.trail import describe
+from beanrecon.actions.deciding.trail import describe, in_order
 from beanrecon.books import Books
 from beanrecon.core.money import units_of
 from beanrecon.core.periods import Period, last_day, month_of
@@ -243,7 +243,7 @@ def _decisions(books: Books, period: Period) -> Table:
             "no" if record.id in books.log.ended_by else "yes",
             record.id[:8],
         )
-        for record in sorted(books.log.records, key=lambda record: (record.at, record.date))
+        for record in in_order(books)
         if record.kind != Kind.STATEMENT
         and not months.isdisjoint([month_of(record.date), *str(record.fields.get("months", "")).split()])
     ]

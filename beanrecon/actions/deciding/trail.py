@@ -42,7 +42,12 @@ _ENQUIRY_STEPS = {
 
 def trail(books: Books, month: str | None = None) -> list[Json]:
     """Every record, oldest first, or those that concern one month of the books."""
-    return [record_json(books, each) for each in books.log.records if month in (None, month_of(each.date))]
+    return [record_json(books, each) for each in in_order(books) if month in (None, month_of(each.date))]
+
+
+def in_order(books: Books) -> list[Record]:
+    """Every record, oldest first. Those of one write, such as a year's locks, go by their day."""
+    return sorted(books.log.records, key=lambda record: (record.at, record.date))
 
 
 def record_json(books: Books, record: Record) -> Json:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from beanrecon.actions.change import BATCH
-from beanrecon.actions.deciding.trail import record_json, summary
+from beanrecon.actions.deciding.trail import in_order, record_json, summary
 from beanrecon.actions.deciding.undoing import FINAL
 from beanrecon.actions.importing.unimport import plan_unimport
 from beanrecon.books import Books
@@ -56,7 +56,7 @@ def log(page: Page) -> dict[str, object]:
     books = page.books
     records = [
         record
-        for record in sorted(books.log.records, key=lambda each: (each.at, each.date), reverse=True)
+        for record in reversed(in_order(books))
         if page.month in (None, month_of(record.date)) and page.in_time(record.date)
     ]
     if words := page.args.get("q", "").casefold().split():
