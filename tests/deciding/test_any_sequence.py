@@ -38,9 +38,10 @@ class Bookkeeping(RuleBasedStateMachine):
 
     @rule(rows=st.lists(st.tuples(days, texts, amounts), min_size=1, max_size=4), account=accounts)
     def import_rows(self, rows, account):
-        self.ledger.statement(
-            "\n".join(",".join(map(str, row)) for row in rows), "--signs", "as-is", account=account
-        )
+        text = "\n".join(",".join(map(str, row)) for row in rows)
+        # The very file that another account has is refused, so each account's has a header of its own.
+        header = "Date,Description,Amount" if account == BANK else "Date,Details,Amount"
+        self.ledger.statement(text, "--signs", "as-is", account=account, header=header)
 
     @rule(pick=picks, answer=st.sampled_from(answers))
     def decide(self, pick, answer):
