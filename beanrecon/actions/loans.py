@@ -65,7 +65,9 @@ def with_amount_owed(books: Books, change: Change, typed: TypedBalance) -> Chang
         if each.date < repayment.date and each.principal.currency == currency
     ]
     at_first = owed + sum(each.principal.number for each in earlier)
-    day = min(each.date for each in (*earlier, repayment)) - datetime.timedelta(1)
+    first = min(each.date for each in (*earlier, repayment))
+    # It was owed at the previous month's end too, and that balance sheet should say so unless it is locked.
+    day = books.booking_day(first.replace(day=1) - datetime.timedelta(1))
     opening = opening_entry(
         books, repayment.account, day, Units(round_like(-at_first, currency, owed), currency)
     )

@@ -194,3 +194,12 @@ def test_the_entries_of_one_command_are_filed_in_date_order(books):
     books.run("book", *parties, "--to", "Expenses:Fees", "--file", file)
     days = [text[5:10] for text in file.read_text().splitlines() if text.startswith("2026")]
     assert days == ["01-05", "01-09", "02-05", "02-09", "03-05"]
+
+
+def test_a_loan_opens_before_the_month_of_its_first_payment(books):
+    books.statement("\n".join(f"2026-0{month}-28,ELM FINANCE,-300.00" for month in (1, 2, 3)))
+    split = "--to", "Expenses:Interest=100", "--to", "Liabilities:Loan"
+    books.run("book", "--accept", line_id(books), *split, "--owed", "10000")
+    books.run("book", "--accept-party", "Elm Finance")
+    assert str(books.books().contents.transactions[0].date) == "2025-12-31"
+    assert balance(books, "Expenses:Interest") == {"USD": Decimal("293.98")}
