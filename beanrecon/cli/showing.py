@@ -58,9 +58,10 @@ def show_problems(problems: Sequence[Problem], ledger: Path | None, everything: 
     others = (_HEADLINES[problem.kind] for problem in problems if not problem.skipped)
     say(f"Incomplete: {'; '.join([*never, *dict.fromkeys(others)])}.", "red", bold=True)
     shown = problems if everything else problems[:_MOST_PROBLEMS]
-    for problem in shown:
+    for place, problem in enumerate(shown):
         say(f"  {problem.message}")
-        say(f"    {problem.remedy}", dim=True)
+        if not (place and problem.continues(shown[place - 1])):
+            say(f"    {problem.remedy}", dim=True)
         if ledger and problem.id and problem.kind != "ledger":
             say(f"    If nothing is missing: {command(ledger, problem.id, 'dismiss --why REASON')}", dim=True)
     if len(shown) < len(problems):

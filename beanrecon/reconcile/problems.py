@@ -37,6 +37,11 @@ class Problem(NamedTuple):
     skipped: SkippedRow | None = None
     only: Sequence[Days] = ()  # where it concerns only some of the days from `first` to `last`
 
+    def continues(self, other: "Problem") -> bool:
+        """Whether both are gaps in one account with the same kind of remedy, which is then shown once."""
+        is_alike = (self.account, self.remedy.template) == (other.account, other.remedy.template)
+        return is_alike and self.kind == other.kind == "gap"
+
     def concerns(self, account: str | None = None, month: str | None = None) -> bool:
         """Whether it bears on a result for that account (or its children) and month."""
         if account and self.account and not f"{self.account}:".startswith(f"{account}:"):

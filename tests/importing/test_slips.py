@@ -1,5 +1,6 @@
 """Monthly downloads that name no account, and the slips that go with them."""
 
+from tests.fava.browsing import Site, text_of
 from tests.ledgers import BANK, CARD, txn
 
 SAVINGS = "Assets:Bank:Savings"
@@ -11,7 +12,7 @@ def test_a_file_goes_to_the_account_whose_balance_it_continues(ledger):
     books = ledger()
     books.statement(JANUARY, header=HEADER)
     books.statement("2026-01-31,INTEREST,1.00,5001.00", header=HEADER, account=SAVINGS, name="saved.csv")
-    march = books.file("a.csv", f"{HEADER}\n2026-03-05,RENT,-90.00,10.55\n2026-03-06,CAFE,-4.00,6.55\n")
+    march = books.file("a.csv", f"{HEADER}\n2026-02-06,CAFE,-6.00,100.55\n2026-03-06,CAFE,-4.00,96.55\n")
     february = books.file(
         "b.csv", f"{HEADER}\n2026-02-05,RENT,-900.00,106.55\n2026-02-06,CAFE,-6.00,100.55\n"
     )
@@ -64,3 +65,11 @@ def test_a_file_whose_rows_another_account_has_gets_a_caution(ledger):
     assert caution in books.run("import", path, "--account", SAVINGS, "--signs", "as-is").output
     books.run("unimport", "bank.csv", "--yes")
     assert "may be a statement" not in books.run("import", path, "--account", BANK, "--signs", "as-is").output
+
+
+def test_the_remedy_for_an_accounts_gaps_is_given_once(ledger):
+    books = ledger()
+    for month in (1, 2, 3):
+        books.statement(f"2026-0{month}-10,CAFE,-4.00", "--signs", "as-is", account=CARD, name=f"{month}.csv")
+    for text in (books.run("reconcile").output, text_of(Site(books.path).view())):
+        assert (text.count("No statement of"), text.count("Import the statement for")) == (2, 1)

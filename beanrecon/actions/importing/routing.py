@@ -327,12 +327,19 @@ class _End(NamedTuple):
     day: datetime.date
     balance: Decimal | None
 
+    def is_continued_by(self, statement: Statement, first: datetime.date) -> bool:
+        """Whether a statement opens with this balance, or has it on this day.
+
+        Zero and other round balances say too little: two accounts may both be swept or topped up to one.
+        """
+        if self.layout != statement.layout or not (self.balance and self.balance % _ROUND):
+            return False
+        follows = statement.opening == self.balance and self.day <= first <= self.day + _LONGEST_PAUSE
+        return follows or (self.day, self.balance) in statement.day_balances
+
 
 def _place_by_balance(books: Books, files: Sequence[ImportFile]) -> None:
-    """Place each file with no number that opens with the closing balance of one account's earlier export.
-
-    Zero and other round balances say too little: two accounts may both be swept or topped up to one.
-    """
+    """Place each file with no number that continues the balance of one account's earlier export."""
     ends = [
         _End(each.file, each.account, each.record.text("layout"), each.last, each.closing)
         for each in books.statements
@@ -341,16 +348,10 @@ def _place_by_balance(books: Books, files: Sequence[ImportFile]) -> None:
     for file in sorted(single, key=lambda file: _rows(file.statements[0])[0]):
         [statement], rows = file.statements, _rows(file.statements[0])
         is_waiting = _unplaced([file]) and file.numbers == [""] and not statement.processor
-        if is_waiting and statement.opening and statement.opening % _ROUND:
-            found = [
-                each
-                for each in ends
-                if (each.layout, each.balance) == (statement.layout, statement.opening)
-                and each.day <= rows[0][0] <= each.day + _LONGEST_PAUSE
-            ]
-            if len({each.account for each in found}) == 1:
-                file.accounts = [found[0].account]
-                file.notes.append(f"Its account is that of {found[0].file}, whose balance it continues.")
+        found = [each for each in ends if is_waiting and each.is_continued_by(statement, rows[0][0])]
+        if len({each.account for each in found}) == 1:
+            file.accounts = [found[0].account]
+            file.notes.append(f"Its account is that of {found[0].file}, whose balance it continues.")
         if account := file.accounts[0]:
             ends.append(_End(file.name, account, statement.layout, rows[-1][0], statement.closing))
 
