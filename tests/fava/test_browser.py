@@ -372,7 +372,7 @@ def test_an_undo_waits_for_the_answer_that_is_on_its_way(tmp_path, visit):
 
 
 def test_leaving_the_page_asks_for_the_check(tmp_path, visit, monkeypatch):
-    monkeypatch.setattr("fava_beanrecon.snapshot._SHORTEST_PAUSE", 10 * PATIENCE)
+    monkeypatch.setattr("beanrecon.actions.unchecked._SHORTEST_PAUSE", 10 * PATIENCE)
     ledger = fees_ledger(tmp_path)
     page = visit(Site(ledger.path), "reconcile")
     book_first(page, "Expenses:Meals")

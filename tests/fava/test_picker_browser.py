@@ -92,7 +92,7 @@ def held_back(page, pattern):
 
 def test_a_refresh_between_press_and_release_loses_no_click(shops, visit, monkeypatch):
     # Or the check would bring a second refresh, which may move the button before it is pressed.
-    monkeypatch.setattr("fava_beanrecon.snapshot._SHORTEST_PAUSE", 10 * PATIENCE)
+    monkeypatch.setattr("beanrecon.actions.unchecked._SHORTEST_PAUSE", 10 * PATIENCE)
     page = visit(Site(shops.path), "book")
     release = held_back(page, "**/*partial=true*")
     page.keyboard.type("bmeals\nbExpenses:Toys")

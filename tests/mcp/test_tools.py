@@ -262,6 +262,6 @@ def test_a_triage_that_needs_a_choice_names_no_flag(tmp_path):
 
 def test_a_triage_says_when_its_account_is_a_guess(tmp_path):
     books = Ledger(tmp_path, txn("2025-03-02", "Internet", "-119.00", payee="Longwire"))
-    books.statement("2026-03-09,BIRCH,-7.00")
+    books.statement("2026-03-09,BIRCH,-97.00")
     given = {"id": books.groups()[0]["id"], "classification": "fee", "confidence": 1, "action": "book"}
     assert "Expenses:Other (a guess, " in Assistant(books.path)("triage_case", **given)["summary"]
