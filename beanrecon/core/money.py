@@ -34,6 +34,8 @@ _DECIMALS = {code: places for places, codes in _CODES_BY_DECIMALS.items() for co
 _OTHER_DECIMALS = 8
 _WITH_COMMODITY = re.compile(r"(.*\S)\s+([A-Z][A-Z0-9'._-]{1,23})")
 _EXACT = Context(prec=MAX_PREC)
+_SHORTEST_WITH_RESIDUE = 20  # characters
+_LARGEST_RESIDUE = Decimal("1e-18")  # exclusive, since ether has 18 decimals
 
 
 class Units(NamedTuple):
@@ -83,6 +85,18 @@ def round_like(amount: Decimal, currency: str, like: Decimal) -> Decimal:
     if decimals_written(like) > decimals(currency):
         return round_to(amount, decimals_written(like))
     return round_money(amount, currency)
+
+
+def without_residue(amount: Decimal, currency: str) -> Decimal:
+    """An amount without the error of a division that beancount made. Any other amount is left as it is.
+
+    Beancount turns a total price into a rate of 28 digits, so the blank side of `3.00 USD @@ 10.00 EUR`
+    comes to -9.999999999999999999999999999 EUR, where the user means -10.00.
+    """
+    if len(f"{amount:f}") < _SHORTEST_WITH_RESIDUE:
+        return amount
+    rounded = round_money(amount, currency)
+    return rounded if abs(amount - rounded) < _LARGEST_RESIDUE else amount
 
 
 def decimals_written(amount: Decimal) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import Enum
 
-from beanrecon.core.money import ZERO
+from beanrecon.core.money import ZERO, without_residue
 from beanrecon.core.parties import folded_words
 from beanrecon.core.references import number_in_narration, number_key, stated_number
 from beanrecon.core.text import word_set
@@ -121,7 +121,8 @@ class SideAccounts:
         if len(postings) > 1:
             postings.sort(key=lambda posting: (-abs(posting.units.number), posting.account))
         for posting in postings:
-            amount, currency = posting.units
+            currency = posting.units.currency
+            amount = without_residue(posting.units.number, currency)
             if not amount:
                 continue
             owed = -amount if self.side is Side.PAYABLE else amount

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from beanrecon.core.errors import LedgerError
+from beanrecon.core.money import without_residue
 from beanrecon.core.rows import Group
 from beanrecon.reconcile.shapes import given_group, given_pair
 from beanrecon.store.closes import Close
@@ -86,7 +87,8 @@ def _pairing(
             pairing.books.append(posting)
         elif "/" in name:
             day, amount, _ = name.split("/")
-            pairing.reworded.append((renames[account], currency, day, Decimal(amount)))
+            number = without_residue(Decimal(amount), currency)
+            pairing.reworded.append((renames[account], currency, day, number))
     return pairing
 
 

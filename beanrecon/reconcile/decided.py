@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from beanrecon.core.errors import LedgerError
-from beanrecon.core.money import money
+from beanrecon.core.money import money, without_residue
 from beanrecon.core.rows import Bucket, Group, Row
 from beanrecon.reconcile.naming import PostingIndex, PostingName, read_name
 from beanrecon.reconcile.shapes import accounts_of, given_group, lines_of, postings_of
@@ -167,7 +167,7 @@ def _paired(decision: Decision, rows: frozenset[Row], pins: Mapping[Row, Group])
     if len(accounts_of(members)) > 1:
         return None
     group = given_group(bank, books, _said(decision.record, "Paired"), decision.record.id)
-    if group.difference not in (0, decision.difference):
+    if group.difference not in (0, without_residue(decision.difference, group.currency)):
         gap = money(group.difference, group.currency)
         state = f"has since become {gap}" if decision.difference else f"of {gap} is not booked"
         group.review, group.reason = True, f"{group.reason} The difference (bank minus books) {state}."

@@ -6,6 +6,7 @@ from collections.abc import Container, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 from typing import Any, NamedTuple
 
+from beanrecon.core.money import without_residue
 from beanrecon.store.edits import dated
 from beanrecon.store.postings import Posting
 from beanrecon.store.records import BrokenRecord
@@ -33,7 +34,8 @@ def read_name(text: str, renames: Mapping[str, str]) -> PostingName:
     try:
         head, payee, narration, links, others, among = (part.strip() for part in text.split("|"))
         day, account, amount, currency = head.split()
-        key = datetime.date.fromisoformat(day), renames[account], Decimal(amount), currency
+        number = without_residue(Decimal(amount), currency)
+        key = datetime.date.fromisoformat(day), renames[account], number, currency
         others = " ".join(sorted(renames[other] for other in others.split()))
         counts = among.split()
         return PostingName(key, (payee, narration, links, others), int(counts[-1]), int(counts[0]))

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from beancount.core import data, flags
 
+from beanrecon.core.money import without_residue
 from beanrecon.core.periods import last_day, month_of
 from beanrecon.core.rows import Bucket, Group, Row
 from beanrecon.reconcile.bank_balances import DAY
@@ -197,12 +198,13 @@ def prove(
             continue
         for account, units, cost, *_ in entry.postings:
             if account in accounts and units and units.number:
+                number = without_residue(units.number, units.currency)
                 key = sub_accounts.get((account, units.currency), account), units.currency
                 if key in coverage or (cost is None and account in parents):
-                    postings[key].append(_Booked(entry, units.number))
+                    postings[key].append(_Booked(entry, number))
                 if former and (left := former.get((account, units.currency))) and entry.date <= left[1]:
-                    postings[left[0], units.currency].append(_Booked(entry, units.number))
-                    leaving[left[0], units.currency, left[1] + DAY] += units.number
+                    postings[left[0], units.currency].append(_Booked(entry, number))
+                    leaving[left[0], units.currency, left[1] + DAY] += number
     for (parent, currency, day), amount in leaving.items():
         # A sub-account takes its balance along when it leaves its parent.
         entry = data.Transaction({}, day, flags.FLAG_TRANSFER, None, "", frozenset(), frozenset(), [])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
-from beanrecon.core.money import smallest_unit
+from beanrecon.core.money import smallest_unit, without_residue
 from beanrecon.invoices.movements import Movement
 from beanrecon.invoices.subledger import Debt, Subledger, Unapplied
 from beanrecon.store.transactions import BookedPosting, BookedTransaction, posting_value
@@ -62,7 +62,7 @@ class Ageing:
     def _instalments(self, debt: Debt) -> Iterator[OpenItem]:
         """What is due, set against the postings that fall due last: payments settle the earliest."""
         parts = [
-            (self._due_date(charge, posting), abs(posting.units.number), charge)
+            (self._due_date(charge, posting), abs(without_residue(*posting.units)), charge)
             for charge in debt.charges
             for posting in charge.postings
         ]

@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from beancount.core.data import Posting, Transaction
 
-from beanrecon.core.money import ZERO, round_money, units_of
+from beanrecon.core.money import ZERO, round_money, units_of, without_residue
 from beanrecon.core.periods import Period
 from beanrecon.core.tables import Cells, HeadingRow, Table, TotalRow
 from beanrecon.reports.financial_statements import remainder_caption
@@ -108,8 +108,8 @@ class GeneralLedger:
         has_lots = key in self._with_lots
 
         def shown(amount: Decimal) -> Decimal:
-            """A cost that beancount worked out has 28 digits. Any other amount stays as it was written."""
-            return round_money(amount, currency) if has_lots else amount
+            """A cost that beancount worked out has 28 digits. An amount that was written stays as it is."""
+            return round_money(amount, currency) if has_lots else without_residue(amount, currency)
 
         balance, debits, credits = self._opening.get(key, ZERO), ZERO, ZERO
         yield HeadingRow(

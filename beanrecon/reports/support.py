@@ -13,7 +13,7 @@ from typing import NamedTuple
 from beancount.core import data
 
 from beanrecon.books import Books
-from beanrecon.core.money import ZERO, money_figure
+from beanrecon.core.money import ZERO, money_figure, without_residue
 from beanrecon.core.periods import add_months, first_day, last_day, month_number
 from beanrecon.core.tables import Table
 from beanrecon.core.text import count, word_set
@@ -100,7 +100,8 @@ class Support:
         for entry in booked_transactions(books.entries):
             for account, (number, currency), *_ in entry.postings:
                 if account.startswith(roots):
-                    self._histories[self._key(account, currency)].add(entry.date, number)
+                    history = self._histories[self._key(account, currency)]
+                    history.add(entry.date, without_residue(number, currency))
 
     def lines(self, month: str) -> list[SupportLine]:
         """Each account that has a balance at the month's end, or whose support says that it should."""

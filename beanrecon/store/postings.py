@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from beancount.core import data, flags
 
 from beanrecon.core.ids import Numbering
+from beanrecon.core.money import without_residue
 from beanrecon.core.periods import day_text
 from beanrecon.core.references import CHEQUE_KEYS
 from beanrecon.core.rows import Row
@@ -44,7 +45,7 @@ class Posting(Row):
         self.index = index  # into the entry's postings
         self.netted: Sequence[int] = ()  # the indexes of all its postings, where sub-accounts are involved
         self.pin: object = None
-        self.date, self.amount = day, number
+        self.date, self.amount = day, without_residue(number, currency)
         self.text = narration = narration or ""
         self.payee = payee = payee or ""
         self.cheque = self.payout = ""

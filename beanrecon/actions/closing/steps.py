@@ -16,7 +16,7 @@ from beanrecon.actions.closing.model import CloseContext, Evidence, Outcome, Sta
 from beanrecon.books import OpenItem
 from beanrecon.controls.run import CONTROLS
 from beanrecon.core.errors import Refusal
-from beanrecon.core.money import money, money_figure, units_of
+from beanrecon.core.money import money, money_figure, units_of, without_residue
 from beanrecon.core.periods import last_day, month_of
 from beanrecon.core.text import count
 from beanrecon.reports.support import Basis, SupportLine
@@ -82,7 +82,7 @@ def suspense(context: CloseContext, month: str) -> Outcome:
         moved = moves[account, currency]
         if balance and roles[account].kind in ("income", "expenses"):
             balance = sum((units_of(posting).number for _, posting in moved), Decimal())
-        if balance:
+        if balance := without_residue(balance, currency):
             text = f"{account} holds {money(balance, currency)}."
             held.append(context.evidence(text, blocker=(account, currency, balance.normalize())))
             postings += [
