@@ -231,3 +231,10 @@ def test_rules_of_two_branches_merge(ledger):
     add("COSTCO GAS")
     git("merge", "other", "-m", "Merge")
     assert (ruled(books), books.errors()) == ([13, 17], [])
+
+
+def test_a_party_may_be_typed_with_its_legal_form(ledger):
+    books = ledger()
+    books.statement("2026-03-02,CLOUDHOST INC,-21.00\n2026-03-03,CORNER SHOP,-4.00")
+    books.run("rules", "add", "book", "Expenses:Fees", "--party", "Cloudhost Inc", code=0)
+    assert ruled(books) == [2]

@@ -18,8 +18,10 @@ from beanrecon.books import Books
 from beanrecon.core.errors import Refusal
 from beanrecon.core.ids import by_prefix, listed_by
 from beanrecon.core.money import money
+from beanrecon.core.parties import name_key
 from beanrecon.core.rows import Group
 from beanrecon.core.text import count
+from beanrecon.reconcile.cases import party_of
 from beanrecon.reconcile.rule_text import SUMMARY, directive_text
 from beanrecon.reconcile.rules import Outcome, Rule, Subject, apply_rules, booking_rule, in_order
 from beanrecon.reconcile.shapes import lines_of
@@ -296,12 +298,16 @@ def waiting_for_rules(books: Books) -> dict[str, list[Group]]:
 
 
 def as_meant(books: Books, rule: Rule) -> Rule:
-    """A typed rule. A party that statements name only with a service, as "Uber" is, means the brand."""
+    """A typed rule, with its party as the items name it: "Acme Inc" may be "Acme", and "Uber" a brand."""
     if not rule.scope.party:
         return rule
     name = rule.scope.wording[-1]
     subjects = [each for each in map(Subject, books.unordered_groups) if name in (each.party, each.brand)]
-    if not subjects or any(each.party == name for each in subjects):
+    if not subjects:
+        typed, names = name_key(rule.scope.party), {party_of(group).name for group in books.unordered_groups}
+        same = [each for each in names if name_key(each) == typed]
+        return replace(rule, scope=replace(rule.scope, party=same[0])) if len(same) == 1 else rule
+    if any(each.party == name for each in subjects):
         return rule
     return replace(rule, scope=replace(rule.scope, party="", brand=rule.scope.party))
 
