@@ -1,9 +1,10 @@
 """Fava's booking view with 2,000 unbooked lines, in a ledger of 20,000 transactions."""
 
-import re
 import tempfile
 from functools import partial
 from pathlib import Path
+
+from bs4 import BeautifulSoup
 
 from benchmarks.company import Company
 from benchmarks.fava import Session, seconds
@@ -26,7 +27,7 @@ def main():
         costs["another page"] = seconds(lambda: session.view(f"{VIEW}&page=2"))
         for label, position in (("the busiest party", 1), ("the next party", 1), ("all at 90%", 0)):
             page = session.client.get(f"{session.home}?{VIEW}&partial=true").text
-            lines = re.findall(r'name="lines" value="([^"]*)"', page)[position]
+            lines = lines_on_offer(page)[position]
             fields = {"action": "accept", "lines": lines, "version": session.books().version}
             costs[f"accepting {label} ({len(lines.split()):,} lines)"] = seconds(
                 partial(accept, session, fields)
@@ -34,6 +35,12 @@ def main():
             costs[f"  and the view after {label}"] = seconds(lambda: session.view(VIEW))
     for label, spent in costs.items():
         print(f"  {label:48}{spent:5.2f} s")
+
+
+def lines_on_offer(page):
+    """The lines of each visible Accept button. A party that has only guesses has none."""
+    fields = BeautifulSoup(page, "html.parser").select('form:has(button:not([hidden])) input[name="lines"]')
+    return [each["value"] for each in fields]
 
 
 def accept(session, fields):
