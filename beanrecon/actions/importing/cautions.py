@@ -1,6 +1,5 @@
 """What the user should know of a file before importing it: signs that it is going to the wrong place."""
 
-import datetime
 import difflib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,9 +17,10 @@ from beanrecon.store.roles import Roles
 
 _FEWEST_AMOUNTS = 4
 _MOST_ROWS = 0.7
-_NEAR = datetime.timedelta(days=5)
+_NEAR = 5  # days
 
-_Amounts = dict[tuple[Decimal, str], list[tuple[str, datetime.date]]]
+# An amount and its currency -> each account that has it -> the days, as ordinals.
+_Amounts = dict[tuple[Decimal, str], dict[str, set[int]]]
 
 
 def cautions(books: Books, sources: Sequence[Source]) -> dict[Source, list[str]]:
@@ -58,17 +58,17 @@ def _elsewhere(books: Books, source: Source, sources: Sequence[Source]) -> Itera
 def _amounts_by_account(books: Books, sources: Sequence[Source]) -> _Amounts:
     """The days on which each amount of the statements is posted to, or listed by, a bank account or card."""
     wanted = {(line.amount, source.currency) for source in sources for line in source.posted}
-    found: _Amounts = defaultdict(list)
+    found: _Amounts = defaultdict(lambda: defaultdict(set))
     for line in books.lines.values():
         if (key := (line.amount, line.currency)) in wanted:
-            found[key].append((line.account, line.date))
+            found[key][line.account].add(line.date.toordinal())
     roles = Roles(books.entries, books.options)
     for entry in books.contents.transactions:
         for posting in entry.postings:
             units = units_of(posting)
             key = units.number, units.currency
             if key in wanted and roles[posting.account].name in ("cash", "current-liability"):
-                found[key].append((posting.account, entry.date))
+                found[key][posting.account].add(entry.date.toordinal())
     return found
 
 
@@ -78,8 +78,10 @@ def _fits_another_account(amounts: _Amounts, source: Source) -> Iterator[str]:
         return
     fitting: Counter[str] = Counter()
     for line in source.posted:
-        places = amounts.get((line.amount, source.currency), ())
-        fitting.update({account for account, day in places if abs(day - line.date) <= _NEAR})
+        near = range(line.date.toordinal() - _NEAR, line.date.toordinal() + _NEAR + 1)
+        for account, days in amounts.get((line.amount, source.currency), {}).items():
+            if not days.isdisjoint(near):
+                fitting[account] += 1
     own = [name for name in fitting if f"{name}:".startswith(f"{source.account}:")]
     in_own = sum(fitting.pop(name) for name in own)
     for account, rows in sorted(fitting.items()):
