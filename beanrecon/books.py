@@ -1,6 +1,5 @@
 """A ledger with everything that beanrecon knows about it. Every front end starts from here."""
 
-import dataclasses
 import datetime
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
@@ -37,7 +36,7 @@ from beanrecon.store.loading import Options, Parsed, load, parse, process
 from beanrecon.store.postings import FormerSubAccounts, Posting, SubAccounts
 from beanrecon.store.records import RECORD_TYPE, Kind, Log
 from beanrecon.store.renames import Renames
-from beanrecon.store.roles import root_names
+from beanrecon.store.roles import Roles, root_names
 from beanrecon.store.seals import SEAL_TYPE, Seal, read_seals
 from beanrecon.store.settings import AccountSettings, read_account_settings
 from beanrecon.store.statements import SKIPPED_TYPE, BankLine, StoredStatement, read_statements
@@ -218,7 +217,6 @@ class Books:
     def subledgers(self) -> Sequence["Subledger"]:
         """The receivables and the payables."""
         from beanrecon.invoices.subledger import read_subledgers
-        from beanrecon.store.roles import Roles
 
         return read_subledgers(self.entries, Roles(self.chart, self.options), self.unordered_groups)
 
@@ -482,7 +480,7 @@ def books_of(entries: data.Directives, errors: Sequence[data.BeancountError], op
         config = next((text for name, text in options["plugin"] if name == "beanrecon"), None)
         with paused_gc():
             books = read_books(list(entries), options, config)
-    return dataclasses.replace(books, options=options, entries=entries, errors=list(errors))
+    return replace(books, options=options, entries=entries, errors=list(errors))
 
 
 def load_books(ledger: Path | str) -> Books:
@@ -497,4 +495,4 @@ def load_for_writing(ledger: Path) -> Books:
 
 def books_from(parsed: Parsed) -> Books:
     """The books of a ledger that has been parsed."""
-    return dataclasses.replace(books_of(*process(parsed)), parsed=parsed)
+    return replace(books_of(*process(parsed)), parsed=parsed)

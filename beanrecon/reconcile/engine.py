@@ -135,7 +135,7 @@ def group_rows(given: Given, fixed: Fixed) -> Reconciled:
 
 def final_groups(given: Given, decided: Decided, pool: Pool, found: Iterable[Group]) -> list[Group]:
     """The matcher's groups after the rules and the decisions about single rows. None is changed."""
-    groups = [each.copy() if each.review or not (each.bank and each.books) else each for each in found]
+    groups = [each.copy() if each.is_open else each for each in found]
     for group in groups:
         if not group.books and cancels_across_months(group):
             group.review = True

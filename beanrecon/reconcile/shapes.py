@@ -7,8 +7,6 @@ from beanrecon.core.rows import Bucket, Group, Row
 from beanrecon.store.postings import Posting
 from beanrecon.store.statements import BankLine
 
-_BUCKET_IF_SAME_DAY = {True: Bucket.MATCHED, False: Bucket.TIMING}
-
 
 def lines_of(rows: Iterable[Row]) -> list[BankLine]:
     """The statement lines among some rows."""
@@ -52,7 +50,7 @@ def given_pair(line: BankLine, posting: Posting, reason: str, settled_by: str) -
     if line.amount != posting.amount:
         bucket = Bucket.AMOUNT_DIFFERENCE
     else:
-        bucket = _BUCKET_IF_SAME_DAY[line.date == posting.date]
+        bucket = Bucket.MATCHED if line.date == posting.date else Bucket.TIMING
     group = Group(line.account, line.currency, bucket, (line,), (posting,), False, 1.0, reason)
     group.settled_by = settled_by
     return group

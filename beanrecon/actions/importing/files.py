@@ -80,7 +80,7 @@ class AccountHints(dict[str | None, Hints]):
         )
         self[account] = dataclasses.replace(
             self[None],
-            liability=account.partition(":")[0] == books.options["name_liabilities"],
+            liability=books.is_liability(account),
             currency=usual_currency(books, account),
             earlier=earlier,
             known=known,
